@@ -1,0 +1,3 @@
+"""Partial least squares, PCA, LDA and QDA on NumPy."""
+
+__version__ = "0.1.0"

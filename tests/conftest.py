@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", max_examples=25, derandomize=True, database=None, deadline=None,
+    suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, print_blob=True,
+    max_examples=int(os.environ.get("PLS_CORE_EXAMPLES", 2000)))
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if "PLS_CORE_DATA" not in os.environ:
+        pytest.skip("needs real data: set PLS_CORE_DATA to its folder")
+    return Path(os.environ["PLS_CORE_DATA"]).resolve()
