@@ -1,6 +1,7 @@
 """From a file or an array to grey levels."""
 
 import os
+import struct
 import warnings
 from typing import Any, BinaryIO
 
@@ -76,7 +77,7 @@ def _read_with_pillow(file: BinaryIO) -> NDArray[np.float64]:
     except UnidentifiedImageError as error:
         raise ValueError(
             "it is not in a known image format; save it as PNG or JPEG, or remove it") from error
-    except (OSError, SyntaxError, EOFError) as error:
+    except (OSError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         raise ValueError(f"it is damaged ({error}); copy it again or remove it") from error
 
     if image.mode == "F" or (deep and not 0 <= pixels.min() <= pixels.max() <= 65_535):

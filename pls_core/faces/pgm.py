@@ -38,9 +38,9 @@ def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
             f"its header gives width {width}, height {height} and white level {white}, but all "
             f"must be positive and the last at most 65535; {_REMEDY}")
     check_image_size(height, width)
-    if kind == 5 and start.startswith(b"\r\n", header.end() - 1):
+    if kind == 5 and header[0].endswith(b"\r"):
         raise ValueError(
-            "its line ends were converted from LF to CRLF, which shifts the pixels; "
+            "its line ends were converted from LF to CRLF or CR, which corrupts the pixels; "
             f"{_REMEDY} in binary mode (in git, mark *.pgm as binary)")
 
     n_bytes = file.seek(0, os.SEEK_END) - header.end()
