@@ -1,9 +1,14 @@
 """Changing the size of images. Each function acts on the last two axes."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+CACHED_MATRICES = 8
+# Far below rounding. Smaller weights lead to subnormal numbers, which are slow.
+NEGLIGIBLE_WEIGHT = 1e-30
 
 
 def block_average(images: NDArray[Any], block: int) -> NDArray[np.float64]:
@@ -25,12 +30,27 @@ def resize(images: NDArray[Any], size: tuple[int, int]) -> NDArray[np.float64]:
     return np.asarray(_tent(size[0], height) @ images @ _tent(size[1], width).T)
 
 
-def offsets(n_cells: int, n_pixels: int) -> NDArray[np.float64]:
+@lru_cache(maxsize=CACHED_MATRICES)
+def gaussian_weights(n_cells: int, n_pixels: int, sigma: float) -> NDArray[np.float64]:
+    """An (n_cells, n_pixels) matrix of Gaussian averages, with sigma measured in cells."""
+    distance = _offsets(n_cells, n_pixels) * n_cells / n_pixels
+    return _averages(np.exp(-0.5 * (distance / sigma)**2))
+
+
+@lru_cache(maxsize=CACHED_MATRICES)
+def _tent(n_new: int, n_old: int) -> NDArray[np.float64]:
+    return _averages(np.maximum(0, 1 - _offsets(n_new, n_old) / max(1, n_old / n_new)))
+
+
+def _offsets(n_cells: int, n_pixels: int) -> NDArray[np.float64]:
     """Distance in pixels from the centre of each of n_cells equal cells to that of each pixel."""
     centres = (np.arange(n_cells) + 0.5) * n_pixels / n_cells
     return np.abs(np.arange(n_pixels) + 0.5 - centres[:, None])
 
 
-def _tent(n_new: int, n_old: int) -> NDArray[np.float64]:
-    weights = np.maximum(0, 1 - offsets(n_new, n_old) / max(1, n_old / n_new))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+def _averages(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    weights[weights < NEGLIGIBLE_WEIGHT] = 0
+    weights /= weights.sum(axis=1, keepdims=True)
+    # The caches share it.
+    weights.flags.writeable = False
+    return weights
