@@ -1,0 +1,1 @@
+"""Standardising, operators, moments and small eigenproblems. Arrays in, arrays out."""

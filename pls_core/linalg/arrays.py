@@ -1,0 +1,49 @@
+"""The array types, and a few operations that NumPy lacks."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+# A table of any real dtype: an array in memory, a memory map or a Dask array.
+Source: TypeAlias = Any
+
+
+class NonFinite(ValueError):
+    """A sum met NaN or infinity. The public boundary finds the cell and names it."""
+
+
+def require_finite(sums: Array) -> None:
+    if not np.isfinite(sums).all():
+        raise NonFinite
+
+
+def ratio(top: Array | float, bottom: Array | float, otherwise: float = 0.0) -> Array:
+    """top / bottom, or `otherwise` where bottom is not positive."""
+    result = np.full(np.broadcast(top, bottom).shape, otherwise)
+    np.divide(top, bottom, out=result, where=np.greater(bottom, 0))
+    return result
+
+
+def squares(values: Array) -> Array:
+    """Sum of squares along the last axis."""
+    total: Array = np.vecdot(values, values)
+    return total
+
+
+def diagonal(matrices: Array) -> Array:
+    """A writable view of the diagonal of each matrix."""
+    view: Array = np.einsum("...ii->...i", matrices)
+    return view
+
+
+def padded_ranks(owners: Array) -> tuple[Array, int]:
+    """Each item's place among those with the same owner (sorted), and the longest such run."""
+    ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+    return ranks, int(ranks.max(initial=-1)) + 1
+
+
+def log_softmax(logits: Array) -> Array:
+    logits = logits - logits.max(axis=-1, keepdims=True)
+    logits -= np.log(np.exp(logits).sum(axis=-1, keepdims=True))
+    return logits

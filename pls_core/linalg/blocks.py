@@ -1,0 +1,112 @@
+"""One pass over a table, a block of rows at a time, wherever the table lives.
+
+`function(block, *pieces)` receives each block with the matching rows of the `aligned` arrays.
+An aligned array that is None, or has one row, is passed whole. For a pass over columns,
+give the transpose.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from . import memory
+from .arrays import Array, Source
+
+T = TypeVar("T")
+
+
+def is_dask(source: Source) -> bool:
+    return hasattr(source, "__dask_graph__")
+
+
+def is_out_of_core(source: Source) -> bool:
+    return isinstance(source, np.memmap) or is_dask(source)
+
+
+def map_blocks(source: Source, function: Callable[..., T], *aligned: Array | None,
+               cells: int | None = None) -> Iterator[tuple[slice, T]]:
+    """Yield the rows of each block and its result, in order."""
+    if is_dask(source):
+        import dask
+
+        parts, tasks = _delayed(source, aligned, lambda chunk, *pieces: list(
+            map_blocks(chunk, function, *pieces, cells=cells)))
+        for outer, results in zip(parts, dask.compute(*tasks)):
+            for inner, result in results:
+                yield slice(outer.start + inner.start, outer.start + inner.stop), result
+        return
+    rows, columns = source.shape
+    share = max(source.size // 8, memory.COPY_FOR_A_FIT // 2)
+    for part in memory.chunks(rows, columns, min(cells or memory.BLOCK, share)):
+        yield part, function(np.asarray(source[part]), *_pieces(aligned, part))
+
+
+def reduce_blocks(source: Source, function: Callable[..., T], combine: Callable[[T, T], T],
+                  *aligned: Array | None, cells: int | None = None) -> T:
+    """Combine the results of all blocks: in turn, or on Dask in a tree."""
+    if not is_dask(source):
+        results = map_blocks(source, function, *aligned, cells=cells)
+        return functools.reduce(combine, (result for _, result in results))
+    import dask
+
+    _, tasks = _delayed(source, aligned, lambda chunk, *pieces: reduce_blocks(
+        chunk, function, combine, *pieces, cells=cells))
+    merge = dask.delayed(combine, pure=False)
+    while len(tasks) > 1:
+        odd = tasks[len(tasks) // 2 * 2:]
+        tasks = [merge(left, right) for left, right in zip(tasks[::2], tasks[1::2])] + odd
+    total: T = tasks[0].compute()
+    return total
+
+
+def stack_blocks(source: Source, function: Callable[..., Array], *aligned: Array | None,
+                 cells: int | None = None) -> Array:
+    """Join results that have one row for each row of their block."""
+    stacked = np.empty(0)
+    for part, result in map_blocks(source, function, *aligned, cells=cells):
+        if part.stop - part.start == source.shape[0]:
+            return result
+        if part.start == 0:
+            stacked = np.empty_like(result, shape=(source.shape[0], *result.shape[1:]))
+        stacked[part] = result
+    return stacked
+
+
+def map_rows(source: Source, function: Callable[[Array], Array]) -> Source:
+    """`function` of the whole table, which treats each row alone. Lazy for a Dask array."""
+    if not is_dask(source):
+        return function(source)
+    sample = function(np.zeros((1, source.shape[1])))
+
+    def apply(chunk: Array) -> Array:
+        return function(chunk) if len(chunk) else sample[:0]
+
+    source = _whole_rows(source)
+    return source.map_blocks(
+        apply, meta=sample[:0], drop_axis=[1] if sample.ndim == 1 else [],
+        chunks=(source.chunks[0], *((size,) for size in sample.shape[1:])))
+
+
+def _pieces(aligned: tuple[Array | None, ...], part: slice) -> list[Array | None]:
+    return [array if array is None or len(array) == 1 else array[part] for array in aligned]
+
+
+def _whole_rows(source: Source) -> Source:
+    return source if source.numblocks[1] == 1 else source.rechunk({0: "auto", 1: -1})
+
+
+def _delayed(source: Source, aligned: tuple[Array | None, ...],
+             task: Callable[..., Any]) -> tuple[list[slice], list[Any]]:
+    """The rows of each chunk that has any, and a task for it."""
+    import dask
+
+    source = _whole_rows(source)
+    # A bad cell is reported by name afterwards, not as a warning on a worker.
+    run = dask.delayed(np.errstate(all="ignore")(task), pure=False)
+    edges = np.cumsum((0, *source.chunks[0])).tolist()
+    filled = [(slice(start, stop), chunk) for start, stop, chunk
+              in zip(edges, edges[1:], source.to_delayed().ravel()) if stop > start]
+    return ([part for part, _ in filled],
+            [run(chunk, *_pieces(aligned, part)) for part, chunk in filled])

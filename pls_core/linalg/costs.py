@@ -1,0 +1,137 @@
+"""Which operator is cheapest for a job. Costs are rough nanoseconds: only their order matters."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from . import memory
+from .shifted import by_pairs
+
+Route = Literal["rows", "gram", "implicit gram", "scatter", "downdated"]
+
+_MULTIPLY_ADD = 0.027  # in a matrix product
+_READ_CACHED, _READ = 0.11, 0.23  # a cell, in a matrix-vector product
+_PACK = 0.3  # a cell, before a matrix product
+_THIN = 0.22  # a cell, in a batch of small matrix-vector products
+_ELEMENTWISE = 0.6
+_CACHE = 32 * memory.MEBIBYTE
+
+
+@dataclass(frozen=True)
+class Job:
+    n: int
+    p: int
+    q: int
+    components: int
+    fits: int = 1
+    partitions: int = 0  # how many times folds divide the rows; 0 if the fits are not folds
+    largest_fold: int = 0
+    own_scales: bool = False  # whether multipliers differ between fits
+    converts: bool = False  # whether each product has to shift X
+    passes_are_dear: bool = False  # X is on disk or on a cluster
+    principal: bool = False  # eigenvectors are wanted, so the matrix must be written out
+    kept: int | None = None
+
+
+def cheapest(job: Job) -> Route:
+    n, p = job.n, job.p
+    wide = min(p, job.kept or p) > 1.2 * n or (job.principal and p >= n)
+    costs: dict[Route, float] = {}
+    if not job.principal:
+        costs["rows"] = _rows(job)
+    if wide:
+        costs["gram"] = _gram(job)
+        if not job.principal:
+            costs["implicit gram"] = _implicit_gram(job)
+    if p <= n and (job.partitions or job.fits == 1):
+        held = (job.fits / max(job.partitions, 1) + 1) * p * p
+        lean = job.partitions or 10 * p < n or p * p < memory.COPY_FOR_A_FIT // 8
+        if (job.fits == 1 or held <= memory.FOLD_MOMENTS) and (lean or job.principal):
+            costs["scatter"] = _scatter(job)
+        if job.partitions and (job.largest_fold * p <= memory.BLOCK or "scatter" not in costs):
+            costs["downdated"] = _downdated(job) * (1e3 if job.passes_are_dear else 1)
+    if job.passes_are_dear and ("scatter" in costs or "gram" in costs):
+        return "gram" if wide else "scatter"
+    return min(costs, key=costs.__getitem__) if costs else "rows"
+
+
+def cells_per_fit(job: Job, route: Route) -> float:
+    """The working memory that each fit adds to a batch."""
+    n, p, q, K = job.n, job.p, job.q, job.components
+    scalings = (5 * p if job.own_scales or job.partitions else 0) + (10 * p if job.kept else 0)
+    if route == "scatter":
+        return (6 if job.principal else 2) * (p + q)**2 + 4 * K * p
+    if route == "downdated":
+        return (5 * job.largest_fold + 3 * K + 2 * q + 12 + 3 * p * job.principal) * (p + q)
+    common = scalings + 3 * q * (n + q) + 4 * n
+    if route == "rows":
+        return common + (3 * K + 2 * q + 4) * p + K * n
+    if route == "implicit gram":
+        return common + 5 * K * n + q * p
+    return common + 5 * K * n + (1.5 * job.own_scales + 3 * job.principal) * n * n
+
+
+def _product(job: Job, route: Route, vectors: int = 1) -> float:
+    """X times this many vectors from every fit."""
+    cells = job.n * job.p
+    batches = max(1.0, job.fits * cells_per_fit(job, route) / memory.BATCH)
+    batches = min(batches, job.fits)
+    convert = 1.5 * _ELEMENTWISE * job.converts
+    if job.fits * vectors == batches:
+        return batches * cells * (convert + (_READ_CACHED if cells < _CACHE else _READ))
+    return cells * (batches * (convert + _PACK) + job.fits * vectors * _MULTIPLY_ADD)
+
+
+def _bookkeeping(job: Job, length: int, directions: int = 1) -> float:
+    """Orthogonalising and deflating vectors of this length."""
+    K = job.components
+    thin = K * (1 + directions) + (job.q > 1) * (3 * job.q + 1.5 * K)
+    return job.fits * K * length * (thin * _THIN + 8 * _ELEMENTWISE)
+
+
+def _rows(job: Job) -> float:
+    return (2 * job.components * _product(job, "rows") + _product(job, "rows", job.q)
+            + _bookkeeping(job, job.p) + job.fits * job.components * job.n * 6 * _ELEMENTWISE
+            + job.n * job.p * _ELEMENTWISE)
+
+
+def _in_row_space(job: Job, route: Route) -> float:
+    back = 2 * _product(job, route, job.components) if job.fits == 1 else 0
+    return _bookkeeping(job, job.n, 2) + back + job.n * job.p * _ELEMENTWISE
+
+
+def _implicit_gram(job: Job) -> float:
+    uses = job.components * (2 if job.q > 1 else 1)
+    refreshes = 6 * _product(job, "implicit gram", job.q) if job.q > 1 else 0
+    return (uses * (2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE)
+            + refreshes + _in_row_space(job, "implicit gram"))
+
+
+def _gram(job: Job) -> float:
+    n, p = job.n, job.p
+    uses = job.fits * job.components * (2 if job.q > 1 else 1) * n * n
+    one = n * p * (n * _MULTIPLY_ADD / 2 + 1.5 * _ELEMENTWISE)
+    if not job.own_scales:
+        cost = one + uses * (_READ_CACHED if job.fits == 1 else _MULTIPLY_ADD)
+    else:
+        batch = min(job.fits, max(1, int(memory.BATCH / cells_per_fit(job, "gram"))))
+        paired = n * n * (p / 2 * (_MULTIPLY_ADD + 1.5 * _ELEMENTWISE / batch) + 2)
+        cost = job.fits * (paired if by_pairs(n, batch) else one) + uses * _THIN
+    return cost + _in_row_space(job, "gram")
+
+
+def _moments(job: Job) -> float:
+    """A pass for the moments, and one for the scores."""
+    per_cell = (job.p / 2 + job.components) * _MULTIPLY_ADD + 1.5 * _ELEMENTWISE + _PACK
+    return max(job.partitions, 1) * (job.n * job.p * per_cell + 8e4) + _bookkeeping(job, job.p)
+
+
+def _scatter(job: Job) -> float:
+    folds = job.fits / max(job.partitions, 1)
+    per_cell = job.components * _THIN + (6 + folds) * _ELEMENTWISE
+    return _moments(job) + job.fits * (job.p**2 * per_cell + 1.5e5 * (job.fits > 1))
+
+
+def _downdated(job: Job) -> float:
+    own_rows = job.largest_fold * job.p * (2 * job.components * _THIN + 8 * _ELEMENTWISE)
+    return _moments(job) + job.components * job.p**2 * (
+        job.fits * _MULTIPLY_ADD + job.partitions * _PACK) + job.fits * own_rows

@@ -1,0 +1,97 @@
+"""Leading eigenvectors of symmetric, positive semi-definite matrices."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from . import tolerances
+from .arrays import Array, diagonal, squares
+
+# Squaring stops when the other eigenvalues hold this share; _POLISH products then finish.
+_SEPARATED = 0.02
+_POLISH = 8
+# After this many squarings, eigenvalues that have not separated are within TIE of each other.
+_MOST_SQUARINGS = 33
+_KRYLOV_WIDTH = 16
+
+
+def dominant_vectors(matrices: Array) -> Array:
+    """(B, q, q) -> (B, 1, q), of any length. Ties resolve the same way on every route."""
+    fits, q, _ = matrices.shape
+    if fits * (q * q + 25) < 1200 and np.isfinite(matrices).all():
+        values, vectors = np.linalg.eigh(matrices)
+        if (values[:, -2] < (1 - 10 * tolerances.TIE) * values[:, -1]).all():
+            return vectors[:, None, :, -1]
+    powers = _separated_powers(matrices)
+    start = (diagonal(powers) * (1 - 1e-5 * np.arange(q))).argmax(axis=1)
+    vectors = powers[np.arange(fits), start, None]
+    for _ in range(_POLISH):
+        vectors = vectors @ powers
+    return vectors / np.sqrt(squares(vectors))[..., None]
+
+
+def _separated_powers(matrices: Array) -> Array:
+    """A power of each matrix, with unit trace, that is close to rank one."""
+    power = matrices / np.trace(matrices, axis1=1, axis2=2)[:, None, None]
+    done, active = np.empty_like(power), np.arange(len(power))
+    trace = np.ones(len(power))
+    for step in range(_MOST_SQUARINGS):
+        power = power @ power
+        before, trace = trace, np.trace(power, axis1=1, axis2=2)
+        # With shares 1 - e and e before squaring, the trace falls by 2e and e becomes e².
+        going = trace < (1 - 1.5 * _SEPARATED**0.5) * before**2
+        if step % 4 == 3:
+            power /= trace[:, None, None]
+            trace = np.ones(len(power))
+        if not going.all():
+            done[active[~going]] = power[~going] / trace[~going, None, None]
+            power, active, trace = power[going], active[going], trace[going]
+            if not len(active):
+                return done
+    done[active] = power / trace[:, None, None]
+    return done
+
+
+def krylov_suits(size: int, wanted: int) -> bool:
+    return size >= 3 * krylov_steps(wanted)
+
+
+def krylov_steps(wanted: int) -> int:
+    """About how many vectors the iteration multiplies."""
+    return 5 * wanted + 10 * _KRYLOV_WIDTH
+
+
+def krylov_eigenpairs(apply: Callable[[Array], Array], size: int, wanted: int,
+                      patience: int | None = None) -> tuple[Array, Array] | None:
+    """The largest values (wanted,) and their vectors (wanted, size), exact to rounding.
+
+    Block Lanczos with full reorthogonalisation. None if `patience` vectors are not enough.
+    """
+    width = _KRYLOV_WIDTH
+    most = min(patience or size // 2, 4 * krylov_steps(wanted)) // width * width
+    basis, projected = np.empty((most, size)), np.zeros((most, most))
+    block = _orthonormal(np.random.default_rng(0).standard_normal((width, size)))
+    next_check = 2 * wanted + 2 * width
+    for end in range(width, most + 1, width):
+        known, newest = basis[:end], slice(end - width, end)
+        basis[newest] = block
+        residual = apply(block)
+        projected[newest, :end] = residual @ known.T
+        residual = residual - projected[newest, :end] @ known
+        block = _orthonormal(residual)
+        block = _orthonormal(block - block @ known.T @ known)
+        if end < next_check and end < most:
+            continue
+        next_check = 1.3 * end
+        values, vectors = np.linalg.eigh(projected[:end, :end])
+        values, vectors = values[::-1][:wanted], vectors.T[::-1][:wanted]
+        errors = squares(vectors[:, newest] @ residual)
+        if errors.max() <= (tolerances.KRYLOV_CONVERGED * values[0])**2:
+            # A block finds at most `width` copies of one eigenvalue: more may be hidden.
+            repeated = values[width - 1:] > (1 - tolerances.TIE) * values[:1 - width]
+            return None if repeated.any() else (values, vectors @ known)
+    return None
+
+
+def _orthonormal(rows: Array) -> Array:
+    return np.asarray(np.linalg.qr(rows.T)[0].T)

@@ -1,0 +1,86 @@
+"""The operator for wide data, which works in the n dimensions of the rows."""
+
+import numpy as np
+
+from .arrays import Array, ratio, squares
+from .operator import Explicit
+from .rows import Rows
+
+
+class Gram(Explicit):
+    """The vector Z'a is held as a. Then the metric is G = ZZ', and G a is its scores.
+
+    G is either stored, one for each set of multipliers, or applied as two products with X.
+    """
+
+    def __init__(self, through: Rows, stored: bool, scale: bool) -> None:
+        self.through = through
+        self.x, self.y, self.rows = through.x, through.y, through.rows
+        self.n = through.table.shape[0]
+        self._stored = stored
+        self._prepare(scale)
+
+    def _prepare(self, scaled: bool) -> None:
+        if self._stored:
+            self._grams = self.through.table.grams(self.x.multiplier[:, 0] if scaled else None)
+        else:
+            self._squared = self.x.multiplier**2
+
+    def _rescale(self, columns: Array) -> None:
+        self.through = self.through.keeping(columns)
+        self._prepare(scaled=True)
+
+    def metric(self, vectors: Array) -> Array:
+        contrasts = self.through.balance(vectors)
+        if not self._stored:
+            in_variables = self.through.raw_transposed(contrasts)
+            in_variables *= self._squared
+            scores = self.through.raw_times(in_variables)
+        elif len(self._grams) == 1:
+            scores = (contrasts.reshape(-1, self.n) @ self._grams[0]).reshape(contrasts.shape)
+        else:
+            scores = contrasts @ self._grams
+        return self.through.centre(scores)
+
+    def lift(self, vectors: Array) -> Array:
+        return np.concatenate([self.metric(vectors), vectors], axis=2)
+
+    def lower(self, directions: Array) -> Array:
+        return directions[..., self.n:]
+
+    def in_variables(self, vectors: Array) -> Array:
+        return self.through.transposed(vectors)
+
+    def cross(self) -> Array:
+        return self.through.weigh(self.through.Y)
+
+    def scatter(self, directions: Array) -> tuple[Array, Array]:
+        scores = directions[..., :self.n]
+        return self.through.weigh(scores), scores
+
+    def measure(self, directions: Array, energy: Array) -> tuple[Array, Array]:
+        coordinates = self.lower(directions)
+        lengths = np.vecdot(directions[..., :self.n], coordinates)[..., None]
+        weights = self.through.weights
+        if weights is not None:
+            coordinates = coordinates * np.sqrt(ratio(1.0, weights))
+        return lengths, lengths / (squares(coordinates)[..., None] * self.x.size)
+
+    def matrix(self) -> Array:
+        shares = self.through.shares
+        means = shares @ self._grams
+        means -= means @ shares.mT / 2
+        centred: Array = self._grams - means
+        centred -= means.mT
+        if self.through.weights is not None:
+            roots = np.sqrt(self.through.weights)
+            centred *= roots
+            centred *= roots.mT
+        return centred
+
+    def from_eigenvectors(self, vectors: Array, values: Array) -> tuple[Array, Array]:
+        coordinates = vectors * np.sqrt(ratio(1.0, values))
+        if self.through.weights is None:
+            return coordinates, coordinates * values
+        coordinates *= np.sqrt(self.through.weights)
+        return coordinates, self.metric(coordinates)

@@ -1,0 +1,98 @@
+"""The operators for tall data, which work from X'X."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import tolerances
+from .arrays import Array, diagonal
+from .moments import Moments
+from .operator import Explicit
+from .standardise import Scaling
+
+
+class _FromMoments(Explicit):
+    """Built from moments of [X | Y], whose first p columns are X."""
+
+    _unscaled_cross: Array
+
+    def _standardise(self, count: Array, shift: Array, mean: Array, squares: Array, p: int,
+                     scale: bool) -> None:
+        self.x, self.y = (
+            Scaling.of(count, shift[..., side], mean[..., side], squares[..., side], scale)
+            for side in (slice(p), slice(p, None)))
+
+    def cross(self) -> Array:
+        cross: Array = self._unscaled_cross * self.x.multiplier * self.y.multiplier.mT
+        return cross
+
+
+class Scatter(_FromMoments):
+    """Each fit has its own moments."""
+
+    def __init__(self, fits: Sequence[Moments], p: int, scale: bool) -> None:
+        self.rows = np.array([[[fit.rows]] for fit in fits])
+        self._standardise(
+            np.array([[[fit.count]] for fit in fits]), np.array([[fit.shift] for fit in fits]),
+            np.array([[fit.mean] for fit in fits]),
+            np.array([[fit.scatter.diagonal()] for fit in fits]), p, scale)
+        self._unscaled_cross = np.array([fit.scatter[p:, :p] for fit in fits])
+        self._matrix = np.empty((len(fits), p, p))
+        for matrix, fit, multiplier in zip(self._matrix, fits, self.x.multiplier):
+            np.multiply(fit.scatter[:p, :p], multiplier, out=matrix)
+            matrix *= multiplier.T
+
+    def _rescale(self, columns: Array) -> None:
+        self._matrix = self._matrix * columns * columns.mT
+
+    def matrix(self) -> Array:
+        return self._matrix
+
+    def scatter(self, directions: Array) -> tuple[Array, None]:
+        return directions @ self._matrix, None
+
+
+class Downdated(_FromMoments):
+    """Each fit is the total less a few rows, so all the fits share one product with X'X.
+
+    `left_out` (B, h, p + q) holds each fit's rows of [X | Y] and `weights` (B, h) their weights,
+    with zeros as padding. `unsound` marks the fits in which the subtraction lost digits.
+    """
+
+    def __init__(self, total: Moments, left_out: Array, weights: Array, p: int,
+                 scale: bool) -> None:
+        self.rows = total.rows - (weights > 0).sum(axis=1)[:, None, None]
+        count = total.count - weights.sum(axis=1)[:, None, None]
+        count = np.maximum(count, tolerances.NOISE * total.count)
+        centred = left_out - total.shift - total.mean
+        moved = -(weights[:, None] @ centred) / count
+        self._left_out = centred[..., :p] - moved[..., :p]
+        # Recentring on the fit's own mean removes one more row's worth of scatter.
+        removed = np.concatenate([centred * np.sqrt(weights)[..., None],
+                                  moved * np.sqrt(count)], axis=1)
+        whole = diagonal(total.scatter)
+        squares = whole - np.einsum("bhm,bhm->bm", removed, removed)[:, None]
+        self.unsound = ((squares < tolerances.CANCELLED * whole).any(axis=(1, 2))
+                        | (count[:, 0, 0] < tolerances.CANCELLED * total.count))
+        self._standardise(count, total.shift[None, None], total.mean + moved, squares, p, scale)
+        self._total = np.ascontiguousarray(total.scatter[:p, :p])
+        self._removed = removed[..., :p]
+        self._unscaled_cross = total.scatter[p:, :p] - removed[..., p:].mT @ self._removed
+
+    def matrix(self) -> Array:
+        matrix: Array = self._total - self._removed.mT @ self._removed
+        matrix *= self.x.multiplier
+        matrix *= self.x.multiplier.mT
+        return matrix
+
+    def scatter(self, directions: Array) -> tuple[Array, None]:
+        scaled = directions * self.x.multiplier
+        product = (scaled.reshape(-1, len(self._total)) @ self._total).reshape(scaled.shape)
+        product -= scaled @ self._removed.mT @ self._removed
+        product *= self.x.multiplier
+        return product, None
+
+    def left_out_scores(self, directions: Array) -> Array:
+        """(B, m, p) -> (B, m, h)"""
+        scores: Array = (directions * self.x.multiplier) @ self._left_out.mT
+        return scores

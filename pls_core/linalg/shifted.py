@@ -1,0 +1,151 @@
+"""Products with X less a first estimate of its means, without copying a large X."""
+
+import operator
+
+import numpy as np
+
+from . import blocks, memory, tolerances
+from .arrays import Array, Source
+from .standardise import Scaling, first_estimate
+
+
+class Shifted:
+    """D = X - shift, in float64."""
+
+    def __init__(self, source: Source, weights: Array | None, copy_limit: int,
+                 always_shift: bool = False) -> None:
+        self.source = source
+        self.shape: tuple[int, int] = source.shape
+        self.shift, variance = first_estimate(source, weights)
+        # D itself where it is at hand; and a table that differs from D by a harmless offset.
+        self._whole: Array | None = None
+        self._near: Array | None = None
+        if blocks.is_dask(source):
+            return
+        usable = not always_shift and source.dtype == np.float64 and source.flags.forc
+        offset = self.shift**2
+        if usable and (offset <= tolerances.SMALL_MEAN_FOR_SQUARES * variance).all():
+            self.shift = np.zeros(self.shape[1])
+            self._whole = self._near = np.asarray(source)
+        elif source.size <= copy_limit:
+            self._whole = self._near = np.asarray(source) - self.shift
+        elif usable and (offset <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance).all():
+            self._near = np.asarray(source)
+
+    @property
+    def converts(self) -> bool:
+        """Whether every product has to shift X again."""
+        return self._near is None
+
+    def times(self, directions: Array) -> Array:
+        """(m, p) -> (m, n): D b, give or take a constant in each result."""
+        if self._near is not None:
+            product: Array = directions @ self._near.T
+            return product
+        return self._contract(directions, axis=1)
+
+    def transposed(self, contrasts: Array) -> Array:
+        """(m, n) -> (m, p): D'u, for vectors u that each sum to zero."""
+        if self._near is not None:
+            product: Array = contrasts @ self._near
+            return product
+        return self._contract(contrasts, axis=0)
+
+    def scaling(self, weights: Array | None, scale: bool) -> tuple[Scaling, Array]:
+        """The scaling under each row of weights (B, n), and which fits (B,) lost digits."""
+        if weights is None and self._whole is not None:
+            count = np.full((1, 1), float(self.shape[0]))
+            sums = np.ones((1, self.shape[0])) @ self._whole
+            raw = np.einsum("ij,ij->j", self._whole, self._whole)[None]
+        else:
+            weights = np.ones((1, self.shape[0])) if weights is None else weights
+            count = weights.sum(axis=1, keepdims=True)
+            sums, raw = self._contract(weights, axis=0, with_squares=True)
+        mean = sums / count
+        sums *= mean
+        squares = np.subtract(raw, sums, out=sums)
+        raw *= tolerances.CANCELLED
+        cancelled = squares < raw
+        unsound = cancelled.any(axis=1)
+        for fit in np.flatnonzero(unsound):
+            columns = np.flatnonzero(cancelled[fit])
+            if self._constant(columns, None if weights is None else weights[fit]):
+                # Rounding in the constant column must also be small beside the other columns.
+                unsound[fit] = not scale and raw[fit].sum() > squares[fit].sum()
+                squares[fit, columns] = 0
+        return Scaling.of(count[:, None], self.shift[None, None], mean[:, None],
+                          squares[:, None], scale), unsound
+
+    def grams(self, multipliers: Array | None) -> Array:
+        """(B, n, n): D diag(m²) D' for each row m of multipliers (B, p)."""
+        if multipliers is None and self._whole is not None:
+            return np.asarray((self._whole @ self._whole.T)[None])
+        n, p = self.shape
+        multipliers = np.ones((1, p)) if multipliers is None else multipliers
+        source, shift = self._table()
+        arguments = operator.iadd, None if shift is None else shift.T, multipliers.T
+        if not by_pairs(n, len(multipliers)):
+            return blocks.reduce_blocks(source.T, _scaled_grams, *arguments)
+        packed = blocks.reduce_blocks(source.T, _pair_sums, *arguments,
+                                      cells=max(2 * memory.BLOCK // n, 128 * n))
+        low, high = np.sort(np.indices((n, n)), axis=0)
+        return np.take(packed, low * (2 * n - 1 - low) // 2 + high, axis=1)
+
+    def _table(self) -> tuple[Source, Array | None]:
+        return (self.source, self.shift[None]) if self._whole is None else (self._whole, None)
+
+    def _constant(self, columns: Array, weights: Array | None) -> bool:
+        if len(columns) * self.shape[0] > memory.BLOCK:
+            return False
+        cells = np.asarray(self.source[:, columns])
+        cells = cells if weights is None else cells[weights > 0]
+        return bool((cells == cells[0]).all())
+
+    def _contract(self, vectors: Array, axis: int, with_squares: bool = False) -> Array:
+        """Sum D against `vectors` over `axis`, in blocks along the long side of X."""
+        source, shift = self._table()
+        wide = self.shape[1] > self.shape[0]
+        if wide:
+            source, shift = source.T, None if shift is None else shift.T
+        summed_over_blocks = axis == wide
+
+        def product(block: Array, shift: Array | None, piece: Array | None = None) -> Array:
+            block = block if shift is None else block - shift
+            left, block = (vectors, block.T) if piece is None else (piece.T, block)
+            if with_squares:
+                return np.stack([left @ block, left @ (block * block)]).T
+            return np.asarray((left @ block).T)
+
+        cells = memory.BLOCK // 2
+        if summed_over_blocks:
+            return blocks.reduce_blocks(
+                source, product, operator.iadd, shift, vectors.T, cells=cells).T
+        return blocks.stack_blocks(source, product, shift, cells=cells).T
+
+
+def by_pairs(n: int, fits: int) -> bool:
+    """Whether multiplying each pair of rows once beats scaling all rows for each fit."""
+    return fits > max(n / 4, 4)
+
+
+def _scaled_grams(columns: Array, shift: Array | None, multipliers: Array) -> Array:
+    columns = columns if shift is None else columns - shift
+    grams = np.empty((multipliers.shape[1], columns.shape[1], columns.shape[1]))
+    scaled = np.empty_like(columns)
+    for gram, multiplier in zip(grams, multipliers.T):
+        np.multiply(columns, multiplier[:, None], out=scaled)
+        np.matmul(scaled.T, scaled, out=gram)
+    return grams
+
+
+def _pair_sums(columns: Array, shift: Array | None, multipliers: Array) -> Array:
+    """(B, n(n+1)/2): the upper triangles of all the Gram matrices, from one product."""
+    rows = np.ascontiguousarray((columns if shift is None else columns - shift).T)
+    n = len(rows)
+    pairs = np.empty((n * (n + 1) // 2, rows.shape[1]))
+    start = 0
+    for i in range(n):
+        np.multiply(rows[i], rows[i:], out=pairs[start:start + n - i])
+        start += n - i
+    sums: Array = multipliers.T**2 @ pairs.T
+    return sums

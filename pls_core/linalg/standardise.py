@@ -1,0 +1,81 @@
+"""Means and scales of columns, for a batch of B fits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Array, Source, require_finite
+
+_SAMPLE_ROWS = 16
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Z = (X - shift - mean) * multiplier. Arrays are (B, 1, p); B is 1 where fits share one.
+
+    The mean is kept as shift plus remainder so that a large offset costs no digits. A constant
+    column has a multiplier of exactly zero.
+    """
+
+    count: Array  # (B, 1, 1) total weight
+    shift: Array
+    mean: Array
+    squares: Array  # sums of squares about the mean
+    multiplier: Array
+    size: Array  # (B, 1, 1) the trace of Z'Z
+
+    @classmethod
+    def of(cls, count: Array, shift: Array, mean: Array, squares: Array, scale: bool) -> "Scaling":
+        varies = squares > 0
+        if scale:
+            divisor = count - (count > 1)
+            multiplier = np.divide(divisor, squares, out=np.zeros(squares.shape), where=varies)
+            size = multiplier @ squares.mT
+            np.sqrt(multiplier, out=multiplier)
+        else:
+            multiplier = varies.astype(float)
+            size = multiplier @ squares.mT
+        require_finite(size)
+        return cls(count, shift, mean, squares, multiplier, size)
+
+    def keeping(self, columns: Array) -> "Scaling":
+        multiplier = self.multiplier * columns
+        return replace(self, multiplier=multiplier, size=multiplier**2 @ self.squares.mT)
+
+    def of_fit(self, fit: int) -> "Scaling":
+        return Scaling(*(array if len(array) == 1 else array[fit:fit + 1]
+                         for array in vars(self).values()))
+
+    def apply(self, rows: Array) -> Array:
+        """(m, p) rows of X as rows of Z, for a batch of one."""
+        standard: Array = (rows - self.shift[0] - self.mean[0]) * self.multiplier[0]
+        return standard
+
+
+def standardise(table: Array, weights: Array | None, scale: bool) -> tuple[Array, Scaling]:
+    """Z (B, n, p) of a small table (B or 1, n, p) under weights (B or 1, 1, n)."""
+    # Subtracting one of the fit's own rows leaves a constant column exactly zero.
+    if weights is None:
+        weights, shift = np.ones((1, 1, table.shape[1])), table[:, :1].astype(float)
+    else:
+        heaviest = weights.argmax(axis=2, keepdims=True)
+        shift = np.take_along_axis(table, heaviest, axis=1).astype(float)
+    count = weights.sum(axis=2, keepdims=True)
+    Z = table - shift
+    mean = weights @ Z / count
+    Z -= mean
+    scaling = Scaling.of(count, shift, mean, weights @ (Z * Z), scale)
+    if scale:
+        Z *= scaling.multiplier
+    return Z, scaling
+
+
+def first_estimate(source: Source, weights: Array | None) -> tuple[Array, Array]:
+    """Rough means and variances (p,) from a few rows. A constant column's mean is exact."""
+    rows = np.flatnonzero(weights) if weights is not None else None
+    step = -(-(source.shape[0] if rows is None else len(rows)) // _SAMPLE_ROWS)
+    sample = np.array(source[::step] if rows is None else source[rows[::step]], dtype=float)
+    first = sample[0].copy()
+    sample -= first
+    mean = np.full(len(sample), 1 / len(sample)) @ sample
+    return first + mean, np.einsum("ij,ij->j", sample, sample) / len(sample) - mean**2

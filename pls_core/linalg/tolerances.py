@@ -1,0 +1,43 @@
+"""Every numerical tolerance. Each is relative to the size of the data."""
+
+# A covariance or singular value this far below the data's norm is rounding error.
+NOISE = 1e-13
+
+# Products with X'X or XX' err by eps / share in a direction holding this share of the variance.
+# Below it, fewer than nine digits are left and the fit is redone from the rows.
+RESOLVED = 1e-7
+
+# A stream has no rows to go back to, so it keeps components that have five digits left.
+RESOLVED_IN_A_STREAM = 1e-11
+
+# A difference this far below its terms has lost three digits, and is computed afresh.
+CANCELLED = 1e-3
+
+# Squared means, over the variance, that cost a digit or two: in squares, and in plain products.
+SMALL_MEAN_FOR_SQUARES = 30.0
+SMALL_MEAN_FOR_PRODUCTS = 1e3
+
+# Values this close count as equal, so that rounding never decides a sign, a rank or a choice.
+TIE = 1e-9
+
+# Held-out losses closer than this share of the total variance cannot be told apart from moments.
+LOSS_NOISE = 1e-13
+
+# The residual, over the largest eigenvalue, at which a Krylov eigenvector is exact to rounding.
+KRYLOV_CONVERGED = 2e-14
+
+# The change in a unit vector at which the iteration over missing cells has settled.
+ITERATION_SETTLED = 1e-11
+
+# The shrinkage target's floor, as a share of a variable's total variance. It gives a finite
+# weight to a variable that has no spread within classes.
+TARGET_FLOOR = 1e-6
+
+# The least automatic shrinkage: enough to invert a singular covariance whatever the weights.
+LEAST_SHRINKAGE = 1e-9
+
+# An eigenvalue of a covariance this far below the largest is zero.
+ZERO_EIGENVALUE = 1e-12
+
+# Without shrinkage, zero eigenvalues become this share of the mean of the others.
+QUASI_INVERSE = 1e-8
