@@ -1,0 +1,1 @@
+"""Input checks, the scikit-learn protocol, saving and loading: once for all models."""
