@@ -1,0 +1,1 @@
+"""Linear and quadratic discriminants, on variables or on components."""

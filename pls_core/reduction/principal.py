@@ -1,0 +1,98 @@
+"""Principal components: the eigenvectors of whichever of Z'Z and ZZ' is smaller."""
+
+import operator as python_operator
+
+import numpy as np
+
+from ..linalg import blocks, eigen, memory, tolerances
+from ..linalg.arrays import Array, Source, ratio
+from ..linalg.gram import Gram
+from ..linalg.operator import Explicit, Operator
+from ..linalg.standardise import Scaling
+from .components import Components
+
+# Dividing by a singular value magnifies an eigenvector's error, so PCA goes back to the rows
+# a little sooner than PLS.
+_RESOLVED = 10 * tolerances.RESOLVED
+_RANK = 10 * tolerances.NOISE
+
+
+def principal(operator: Explicit, most: int, floor: float = 0.0) -> Components:
+    """Up to `most` components of each fit. Those under `floor` of the first are dropped."""
+    return from_eigenpairs(operator, *leading_eigenpairs(operator.matrix(), most),
+                           floor or _RESOLVED)
+
+
+def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
+    """Values (B, K, 1), largest first, and vectors (B, K, d)."""
+    size = matrices.shape[1]
+    if eigen.krylov_suits(size, most):
+        pairs = [eigen.krylov_eigenpairs(matrix.__rmatmul__, size, most) for matrix in matrices]
+        found = [pair for pair in pairs if pair is not None]
+        if len(found) == len(pairs):
+            values, vectors = map(np.array, zip(*found))
+            return values[..., None], vectors
+    values, vectors = np.linalg.eigh(matrices.mT)  # symmetric, and LAPACK wants columns
+    return (values[:, ::-1][:, :most, None].copy(),
+            np.ascontiguousarray(vectors.mT[:, ::-1][:, :most]))
+
+
+def from_eigenpairs(operator: Operator, values: Array, vectors: Array,
+                    floor: float = _RESOLVED) -> Components:
+    scores = None
+    if isinstance(operator, Explicit):
+        vectors, scores = operator.from_eigenvectors(vectors, values)
+    possible = np.arange(values.shape[1])[:, None] < operator.rank_bound()
+    counts = (possible & (values > floor * values[:, :1])).sum(axis=(1, 2))
+    if operator.y.mean.size:
+        y_loadings = (vectors if scores is None else scores) @ operator.cross().mT
+        y_loadings *= ratio(1.0, values)
+    else:
+        y_loadings = np.empty((*values.shape[:2], 0))
+    sound = counts == possible.sum(axis=(1, 2))
+    return Components(vectors, vectors, y_loadings, values, scores, counts, sound).cut(
+        counts, sound)
+
+
+def refined_eigenpairs(X: Source, weights: Array | None, operator: Explicit, matrix: Array,
+                       pairs: tuple[Array, Array], most: int) -> tuple[Array, Array]:
+    """Values (1, K, 1) and unit directions (1, K, p), with the faint ones redone from the rows.
+
+    Squaring X leaves the strong eigenvectors exact, and the space of the faint ones nearly so.
+    An SVD of the data within that space recovers the rest.
+    """
+    values, vectors = pairs
+    if values.shape[1] < matrix.shape[1]:
+        values, vectors = leading_eigenpairs(matrix, matrix.shape[1])
+    strong = int((values > _RESOLVED * values[:, :1]).sum())
+    values, head, tail = values[:, :strong], vectors[:, :strong], vectors[0, strong:]
+    roots = np.ones(X.shape[0]) if weights is None else np.sqrt(weights)
+    if isinstance(operator, Gram):
+        head = operator.in_variables(operator.from_eigenvectors(head, values)[0])
+        faint = operator.in_variables(tail[None] * roots)[0]
+        for _ in range(2):
+            faint -= faint @ head[0].T @ head[0]
+        _, singular, tail = np.linalg.svd(faint, full_matrices=False)
+    else:
+        singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
+    found = int((singular**2 > _RANK**2 * operator.x.size[0, 0, 0]).sum())
+    tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
+    return (np.concatenate([values, singular[None, :found, None]**2], axis=1)[:, :most],
+            np.concatenate([head, tail[None]], axis=1)[:, :most])
+
+
+def _tall_tail(X: Source, roots: Array, x: Scaling, values: Array, head: Array,
+               tail: Array) -> tuple[Array, Array]:
+    def scattered(block: Array, roots: Array) -> Array:
+        Z = x.apply(block) * roots[:, None]
+        return np.asarray(tail @ Z.T @ Z)
+
+    def triangle(block: Array, roots: Array) -> Array:
+        return np.linalg.qr(x.apply(block) @ cleaned.T * roots[:, None], mode="r")
+
+    leak = blocks.reduce_blocks(X, scattered, python_operator.iadd, roots, cells=memory.BLOCK)
+    cleaned = tail - (leak @ head.T / values.T) @ head
+    factor = blocks.reduce_blocks(
+        X, triangle, lambda a, b: np.linalg.qr(np.vstack([a, b]), mode="r"), roots)
+    _, singular, rotation = np.linalg.svd(factor, full_matrices=False)
+    return singular, rotation @ cleaned

@@ -1,0 +1,151 @@
+"""One fitted reduction, in the user's variables: all that is needed to score new rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..estimator.registry import register
+from ..linalg import blocks, memory, tolerances
+from ..linalg.affine import Affine
+from ..linalg.arrays import Array, NonFinite, ratio
+from ..linalg.operator import Operator
+from ..linalg.standardise import Scaling
+from ..preprocessing.steps import Step, apply_steps
+from .components import Components
+
+register(Scaling)
+
+
+@register
+@dataclass(frozen=True)
+class Projection:
+    x: Scaling
+    y: Scaling
+    rotations: Array  # (K, p) b
+    loadings: Array  # (K, p)
+    y_loadings: Array  # (K, q), for the standardised Y
+    energy: Array  # (K,) t't
+    iterated: Array | None = None  # (K, p) the weights w, if the fit skipped missing cells
+    removed: Array | None = None  # (K,) the part of Z'Z's trace that each of its steps removed
+    steps: tuple[Step, ...] = ()
+    skips: bool = False  # whether new rows may have missing cells
+
+    @classmethod
+    def each_of(cls, operator: Operator, found: Components) -> list["Projection"]:
+        rotations = operator.in_variables(found.directions)
+        loadings = (rotations if found.loadings is found.directions
+                    else operator.in_variables(found.loadings))
+        return [cls(operator.x.of_fit(fit), operator.y.of_fit(fit), own := rotations[fit, :k],
+                    own if loadings is rotations else loadings[fit, :k],
+                    found.y_loadings[fit, :k], found.energy[fit, :k, 0])
+                for fit, k in enumerate(found.counts.tolist())]
+
+    def __len__(self) -> int:
+        return len(self.rotations)
+
+    def leading(self, k: int) -> "Projection":
+        """The first k components."""
+        stacks = {name: getattr(self, name) for name in (
+            "rotations", "loadings", "y_loadings", "energy", "iterated", "removed")}
+        # Copies let the rest be freed; a stack that serves twice stays one.
+        copies = {id(stack): stack[:k].copy() for stack in stacks.values() if stack is not None}
+        return replace(self, **{name: copies.get(id(stack)) for name, stack in stacks.items()})
+
+    def orient(self, scores: Array | None) -> None:
+        """Make the largest entry of each rotation positive, in place. Of equals, the first."""
+        high, low = self.rotations.max(axis=1), -self.rotations.min(axis=1)
+        signs = np.sign(high - low)
+        for k in np.flatnonzero(np.abs(high - low) <= 1e3 * tolerances.TIE * high):
+            largest = np.abs(self.rotations[k]) >= high[k] * (1 - 2e3 * tolerances.TIE)
+            signs[k] = np.sign(self.rotations[k, largest.argmax()])
+        arrays = (self.rotations, self.loadings, self.y_loadings, self.iterated, scores)
+        for array in {id(array): array for array in arrays if array is not None}.values():
+            array *= signs[:, None]
+
+    @cached_property
+    def weights(self) -> Array:
+        """(K, p) NIPALS's w: the orthonormal basis of the growing span of the rotations."""
+        return orthonormalised(self.rotations) if self.iterated is None else self.iterated
+
+    @property
+    def x_energy(self) -> Array:
+        """(K,) how much of the trace of Z'Z each component explains."""
+        if self.removed is not None:
+            return self.removed
+        return np.asarray(self.energy * np.vecdot(self.loadings, self.loadings))
+
+    @property
+    def y_energy(self) -> Array:
+        return np.asarray(self.energy * np.vecdot(self.y_loadings, self.y_loadings))
+
+    @cached_property
+    def y_slopes(self) -> Array:
+        """(K, q) the y loadings in the units of y."""
+        return np.asarray(self.y_loadings * ratio(1.0, self.y.multiplier[0]))
+
+    @property
+    def y_mean(self) -> Array:
+        return np.asarray((self.y.shift + self.y.mean)[0, 0])
+
+    def coefficients(self, k: int | None = None) -> Array:
+        """(q, p) in the user's units."""
+        return np.asarray(self.y_slopes[:k].T @ self.rotations[:k] * self.x.multiplier[0])
+
+    def scores(self, X: Array, k: int | None = None) -> Array:
+        """(m, k)"""
+        X = apply_steps(self.steps, X)
+        if self.skips and np.isnan(X).any():
+            return blocks.stack_blocks(X, self._scores_of_observed, cells=memory.BLOCK // 4)[:, :k]
+        return (self._to_scores if k is None or k >= len(self) else self._scorer(k))(X)
+
+    def predict(self, X: Array, k: int | None = None) -> Array:
+        """(m, q)"""
+        if self.skips and np.isnan(X).any():
+            return np.asarray(self.scores(X, k) @ self.y_slopes[:k] + self.y_mean)
+        affine = self._to_responses if k is None or k >= len(self) else self._predictor(k)
+        return affine(apply_steps(self.steps, X) if self.steps else X)
+
+    @cached_property
+    def _to_scores(self) -> Affine:
+        return self._scorer(None)
+
+    @cached_property
+    def _to_responses(self) -> Affine:
+        return self._predictor(None)
+
+    def _scorer(self, k: int | None) -> Affine:
+        return self._affine(self.rotations[:k] * self.x.multiplier[0], 0.0)
+
+    def _predictor(self, k: int | None) -> Affine:
+        return self._affine(self.coefficients(k), self.y_mean)
+
+    def _affine(self, rows: Array, constant: Array | float) -> Affine:
+        x = self.x
+        return Affine(x.shift[0, 0], rows.T, constant - rows @ x.mean[0, 0],
+                      (x.squares / x.count)[0, 0])
+
+    def _scores_of_observed(self, X: Array) -> Array:
+        """Classical NIPALS: regress the observed cells on each w in turn, and deflate them."""
+        if np.isinf(X).any():
+            raise NonFinite
+        seen = ~np.isnan(X) * 1.0
+        left = np.where(seen, self.x.apply(X), 0.0)
+        weights = self.weights
+        lengths = np.linalg.norm(rotations_from(weights, self.loadings, self.rotations), axis=1)
+        scores = np.empty((len(X), len(self)))
+        for k, (w, loading) in enumerate(zip(weights, self.loadings)):
+            scores[:, k] = ratio(left @ w, seen @ w**2) / lengths[k]
+            left -= scores[:, k, None] * loading * seen
+        return scores
+
+
+def rotations_from(weights: Array, loadings: Array, rotations: Array) -> Array:
+    """w_k - Σ_j (p_j'w_k) b_j for every k: the rotations before they are given unit length."""
+    return np.asarray(weights - np.tril(weights @ loadings.T, -1) @ rotations)
+
+
+def orthonormalised(rows: Array) -> Array:
+    """Gram–Schmidt on the rows of each (K, p) matrix."""
+    basis, triangle = np.linalg.qr(rows.mT)
+    return np.asarray(basis.mT * np.sign(np.diagonal(triangle, axis1=-2, axis2=-1))[..., None])

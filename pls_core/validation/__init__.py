@@ -1,0 +1,1 @@
+"""Splits, cross-validation, rules and permutation. Knows a protocol, no concrete model."""
