@@ -10,7 +10,7 @@ from ..linalg.arrays import Array, Source
 from .dataset import Dataset, Schema, as_groups, as_weights, require_enough_rows
 from .errors import NotFittedError, shared_with_sklearn
 from .parameters import Parameterised
-from .tables import Names, as_table, naming_bad_cells, quoted
+from .tables import Names, as_table, naming_bad_cells, quoted, refuse_tiny_values
 
 State = TypeVar("State")
 T = TypeVar("T")
@@ -43,6 +43,7 @@ class Estimator(Parameterised, Generic[State]):
         if y is None and self._needs_y:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y "
                              "is None; pass X and y")
+        refuse_tiny_values(table)
         weights = as_weights(sample_weight, n)
         if whole:
             require_enough_rows(*((n, n) if weights is None else

@@ -11,6 +11,10 @@ from ..linalg.arrays import Array, NonFinite, Source
 Names: TypeAlias = tuple[str, ...] | None
 T = TypeVar("T")
 
+_SMALLEST = 1e-140
+_OUT_OF_RANGE = ("X or y has values too large or too small to square (outside 1e-140 to 1e140); "
+                 "change their unit")
+
 
 def column_names(table: Any) -> Names:
     columns = getattr(table, "columns", None)
@@ -68,8 +72,14 @@ def naming_bad_cells(X: Source, names: Names, work: Callable[..., T], *arguments
     except NonFinite:
         pass
     refuse_bad_cells(X, "X", names, advice, nan_allowed)
-    raise ValueError("X or y has values too large or too small to square (beyond 1e±150); "
-                     "change their unit")
+    raise ValueError(_OUT_OF_RANGE)
+
+
+def refuse_tiny_values(X: Source) -> None:
+    """Their squares would round to zero, and every column would pass for constant."""
+    if (not blocks.is_dask(X) and 0 < abs(float(X[0, 0])) < _SMALLEST
+            and -_SMALLEST < X.min() <= X.max() < _SMALLEST):
+        raise ValueError(_OUT_OF_RANGE)
 
 
 def refuse_bad_cells(table: Source, what: str, names: Names, advice: str,

@@ -10,34 +10,34 @@ from .arrays import Array, diagonal, squares
 # Squaring stops when the other eigenvalues hold this share; _POLISH products then finish.
 _SEPARATED = 0.02
 _POLISH = 8
-# After this many squarings, eigenvalues that have not separated are within TIE of each other.
-_MOST_SQUARINGS = 33
+# Eigenvalues that this many squarings have not separated go to a full decomposition.
+_MOST_SQUARINGS = 14
 _KRYLOV_WIDTH = 16
 
 
 def dominant_vectors(matrices: Array) -> Array:
-    """(B, q, q) -> (B, 1, q), of any length. Ties resolve the same way on every route."""
+    """(B, q, q) -> (B, 1, q), of unit length. Ties resolve the same way on every route."""
     fits, q, _ = matrices.shape
     if fits * (q * q + 25) < 1200 and np.isfinite(matrices).all():
         values, vectors = np.linalg.eigh(matrices)
-        if (values[:, -2] < (1 - 10 * tolerances.TIE) * values[:, -1]).all():
+        if (values[:, -2] < (1 - tolerances.TIE) * values[:, -1]).all():
             return vectors[:, None, :, -1]
     powers = _separated_powers(matrices)
     start = (diagonal(powers) * (1 - 1e-5 * np.arange(q))).argmax(axis=1)
     vectors = powers[np.arange(fits), start, None]
     for _ in range(_POLISH):
         vectors = vectors @ powers
-    return vectors / np.sqrt(squares(vectors))[..., None]
+    return np.asarray(vectors / np.sqrt(squares(vectors))[..., None])
 
 
 def _separated_powers(matrices: Array) -> Array:
-    """A power of each matrix, with unit trace, that is close to rank one."""
-    power = matrices / np.trace(matrices, axis1=1, axis2=2)[:, None, None]
+    """A power of each matrix that is nearly the projector on its dominant eigenvectors."""
+    power = matrices / np.einsum("bii->b", matrices)[:, None, None]
     done, active = np.empty_like(power), np.arange(len(power))
     trace = np.ones(len(power))
     for step in range(_MOST_SQUARINGS):
         power = power @ power
-        before, trace = trace, np.trace(power, axis1=1, axis2=2)
+        before, trace = trace, np.einsum("bii->b", power)
         # With shares 1 - e and e before squaring, the trace falls by 2e and e becomes e².
         going = trace < (1 - 1.5 * _SEPARATED**0.5) * before**2
         if step % 4 == 3:
@@ -48,7 +48,9 @@ def _separated_powers(matrices: Array) -> Array:
             power, active, trace = power[going], active[going], trace[going]
             if not len(active):
                 return done
-    done[active] = power / trace[:, None, None]
+    values, vectors = np.linalg.eigh(matrices[active])
+    tied = values >= (1 - tolerances.TIE) * values[:, -1:]
+    done[active] = vectors * tied[:, None] @ vectors.mT
     return done
 
 

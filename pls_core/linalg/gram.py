@@ -13,6 +13,8 @@ class Gram(Explicit):
     G is either stored, one for each set of multipliers, or applied as two products with X.
     """
 
+    lifted_parts = 2
+
     def __init__(self, through: Rows, stored: bool, scale: bool) -> None:
         self.through = through
         self.x, self.y, self.rows = through.x, through.y, through.rows

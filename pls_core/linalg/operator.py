@@ -23,6 +23,7 @@ class Operator(ABC):
     x: Scaling
     y: Scaling
     rows: Array  # (B or 1, 1, 1) how many rows have any weight
+    lifted_parts = 1  # a lifted direction has this many times d entries
 
     @abstractmethod
     def cross(self) -> Array:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ..linalg.operator import Explicit, Operator
-from ..linalg.rows import Rows
 from .components import Components
 from .importance import most_important
 from .kernel import extract
@@ -34,8 +33,7 @@ class Method:
             return operator, principal(operator, most, floor)
 
         def components(operator: Operator, most: int) -> Components:
-            rows = operator if careful and isinstance(operator, Rows) else None
-            return extract(operator, most, self.algorithm, rows, floor)
+            return extract(operator, most, self.algorithm, careful, floor)
 
         if self.keep is None or self.keep >= operator.x.mean.shape[2]:
             return operator, components(operator, most)

@@ -17,9 +17,9 @@ class Nipals:
     def __init__(self, operator: Operator, shape: tuple[int, int, int]) -> None:
         """`shape` is (fits, components, coordinates)."""
 
-    def deflate(self, C: CrossProduct, scattered: Array, y_loading: Array) -> None:
-        """`scattered` is Z't, that is (t't) p."""
-        C.subtract(scattered, y_loading)
+    def deflate(self, C: CrossProduct, loading: Array, covariance: Array) -> None:
+        """`covariance` is Y't, that is (t't) q."""
+        C.subtract(loading, covariance)
 
     def from_residuals(self, columns: Array) -> Array:
         """The deflated C, given Z' times what is left of Y."""

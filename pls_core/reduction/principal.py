@@ -8,6 +8,7 @@ from ..linalg import blocks, eigen, memory, tolerances
 from ..linalg.arrays import Array, Source, ratio
 from ..linalg.gram import Gram
 from ..linalg.operator import Explicit, Operator
+from ..linalg.rows import Rows
 from ..linalg.standardise import Scaling
 from .components import Components
 
@@ -79,6 +80,15 @@ def refined_eigenpairs(X: Source, weights: Array | None, operator: Explicit, mat
     tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
     return (np.concatenate([values, singular[None, :found, None]**2], axis=1)[:, :most],
             np.concatenate([head, tail[None]], axis=1)[:, :most])
+
+
+def with_refined_slopes(rows: Rows, found: Components) -> Components:
+    """Regress the residuals of Y again: Z'Y alone has too few digits for the faint components."""
+    for _ in range(2 if rows.Y.size else 0):
+        residuals = rows.Y - rows.times(found.y_loadings.mT @ found.directions)
+        left = found.directions @ rows.transposed(rows.weigh(residuals)).mT
+        found.y_loadings[...] += left * ratio(1.0, found.energy)
+    return found
 
 
 def _tall_tail(X: Source, roots: Array, x: Scaling, values: Array, head: Array,

@@ -19,14 +19,12 @@ from .cross_product import CrossProduct
 class Simpls:
     def __init__(self, operator: Operator, shape: tuple[int, int, int]) -> None:
         fits, most, self._d = shape
-        self._operator, self._most, self._found = operator, most, 0
-        self._basis = np.empty((fits, 0, self._d))  # the v, lifted
+        self._operator, self._found = operator, 0
+        self._basis = np.empty((fits, most, self._d * operator.lifted_parts))  # the v, lifted
 
-    def deflate(self, C: CrossProduct, scattered: Array, y_loading: Array) -> None:
+    def deflate(self, C: CrossProduct, loading: Array, covariance: Array) -> None:
         operator = self._operator
-        v = operator.lift(scattered)
-        if not self._found:
-            self._basis = np.empty((len(v), self._most, v.shape[2]))
+        v = operator.lift(loading)
         earlier = self._basis[:, :self._found]
         for _ in range(2):  # once is not enough when p is nearly in their span
             v = v - v[..., :self._d] @ operator.lower(earlier).mT @ earlier

@@ -14,7 +14,7 @@ from ..linalg.scatter import Scatter
 from ..linalg.shifted import Shifted
 from .components import Components
 from .method import Method
-from .principal import from_eigenpairs, leading_eigenpairs, refined_eigenpairs
+from .principal import from_eigenpairs, leading_eigenpairs, refined_eigenpairs, with_refined_slopes
 from .projection import Projection
 
 
@@ -84,5 +84,7 @@ def _principal(method: Method, X: Source, Y: Array, weights: Array | None,
     if found.sound[0]:
         return operator, found
     refined = refined_eigenpairs(X, weights, operator, matrix, (values, vectors), most)
-    in_variables = operator.through if isinstance(operator, Gram) else operator
-    return in_variables, from_eigenpairs(in_variables, *refined, floor=0.0)
+    if not Y.shape[1] and not isinstance(operator, Gram):
+        return operator, from_eigenpairs(operator, *refined, floor=0.0)
+    rows = _exact_rows(method, X, Y, weights)
+    return rows, with_refined_slopes(rows, from_eigenpairs(rows, *refined, floor=0.0))

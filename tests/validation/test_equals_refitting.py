@@ -1,0 +1,121 @@
+"""The batched kernel against a loop of plain fits."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pls_core import LDA, MSC, PCADA, PCR, PLS, PLSDA, QDA, SNV, SavitzkyGolay, cross_validate
+from tests.reference import reductions
+from tests.reference.refits import refit, refit_every_count
+from tests.support import (
+    ALGORITHMS, FOLD_ROUTES, assert_close, class_data, forced, may_stop_early, problems,
+    regression_data, regressor, routes_of, seeds)
+
+CLASSIFIERS = [PLSDA(3), PLSDA(3, QDA(), "simpls", coding="baek"), PCADA(3, LDA(0), scale=False)]
+
+
+@pytest.mark.parametrize("algorithm, route", routes_of(ALGORITHMS, FOLD_ROUTES))
+@given(problems(), st.sampled_from([3, 5, 1000]), st.booleans())
+def test_regression_equals_a_loop_of_textbook_fits(algorithm, route, problem, count, tiny_blocks):
+    X, Y, K = problem.X, problem.Y, min(problem.rank, 4)
+    folds = np.random.default_rng(problem.seed).permutation(len(X)) % count
+    with forced(route, tiny_blocks):
+        result = cross_validate(regressor(algorithm, K, problem.scale), X, Y, cv=folds)
+    expected = np.empty((K, *Y.shape))
+    for fold in set(folds):
+        fit = reductions.fit(algorithm, X[folds != fold], Y[folds != fold], K, problem.scale)
+        expected[:, folds == fold] = [fit.predict(X[folds == fold], k + 1) for k in range(K)]
+    assert_close(result.predictions, expected)
+    assert_close(result.error, np.sqrt(((expected - Y)**2).mean(axis=(1, 2))))
+
+
+@pytest.mark.parametrize("route", FOLD_ROUTES)
+@given(seeds, st.sampled_from(CLASSIFIERS), st.sampled_from([5, 40]), st.booleans())
+def test_classification_equals_a_loop_of_fits(route, seed, model, p, tiny_blocks):
+    X, y = class_data(24, p, seed=seed, gap=0.5)
+    weights, folds = np.random.default_rng(seed).integers(1, 4, 24), np.arange(24) % 3
+    with forced(route, tiny_blocks):
+        result = cross_validate(model, X, y, cv=folds, sample_weight=weights)
+    assert (result.predictions[-1] == refit(model, X, y, folds, weights)).all()
+    train = folds != 0
+    fitted = model._fresh().fit(X[train], y[train], weights[train])
+    raw = fitted._state.discriminant.logits(fitted.transform(X[~train]))
+    assert_close(np.diff(result.scores[-1, ~train]), np.diff(raw))
+
+
+@pytest.mark.parametrize("route", FOLD_ROUTES)
+@given(seeds, st.sampled_from([*CLASSIFIERS, PLSDA(keep=4)]), st.sampled_from([6, 40]))
+def test_a_held_out_label_cannot_change_its_own_scores(route, seed, model, p):
+    X, y = class_data(18, p, seed=seed)
+    changed, folds = np.where(np.arange(18) == 0, (y + 1) % 3, y), np.arange(18) % 6
+    with forced(route):
+        first, second = (cross_validate(model, X, labels, cv=folds) for labels in (y, changed))
+    assert (first.predictions[:, 0] == second.predictions[:, 0]).all()
+    assert_close(first.scores[:, 0], second.scores[:, 0])
+
+
+@pytest.mark.parametrize("algorithm, route", routes_of(ALGORITHMS, FOLD_ROUTES))
+@given(problems(), st.sampled_from([5.0, 1e9]))
+def test_a_held_out_response_cannot_change_its_own_prediction(algorithm, route, problem, jump):
+    changed = problem.Y + jump * (np.arange(len(problem.Y)) == 0)[:, None]
+    model = regressor(algorithm, min(problem.rank, 3), problem.scale)
+    with forced(route), may_stop_early():
+        first, second = (cross_validate(model, problem.X, Y, cv="loo").predictions
+                         for Y in (problem.Y, changed))
+    assert np.abs(second - first)[:, 0].max() < 1e-8 * np.abs(first).max()
+
+
+@pytest.mark.parametrize("route", FOLD_ROUTES)
+@pytest.mark.parametrize("options", [
+    {"keep": 6}, {"keep": 6, "scale": False, "algorithm": "simpls"}, {"steps": [SNV()]},
+    {"steps": [SavitzkyGolay(5), MSC()], "keep": 9}], ids=str)
+def test_selection_and_steps_are_redone_in_each_fold(route, options):
+    X, Y = regression_data(24, 20)
+    X, folds = X + np.arange(20), np.arange(24) % 5
+    with forced(route):
+        result = cross_validate(PLS(4, **options), X, Y, cv=folds)
+    assert_close(result.predictions, refit_every_count(PLS(4, **options), X, Y, folds))
+
+
+@pytest.mark.parametrize("route", FOLD_ROUTES)
+@pytest.mark.parametrize("n", [25, 150])
+@pytest.mark.parametrize("model", [PLS(), PCR(scale=False), PLS(keep=7), PLSDA(), PCADA()], ids=repr)
+def test_nested_cross_validation_equals_refitting_auto(route, n, model):
+    regression = isinstance(model, (PLS, PCR))
+    X, y = regression_data(n, 12) if regression else class_data(n, 12, gap=0.5)
+    X[3], folds = X[2], np.arange(n) // 2 % 4
+    groups, weights = np.arange(n) // 2 if n == 25 else None, 1 + np.arange(n) % 3
+    with forced(route):
+        result = cross_validate(model, X, y, cv=folds, groups=groups, sample_weight=weights)
+    assert_close(result.predictions, [refit(model, X, y, folds, weights, groups)])
+    assert len(result.error) == 1 and len(result.fold_components) == 4
+
+
+@pytest.mark.parametrize("model", [LDA(), QDA(), QDA(0, 0.1)], ids=repr)
+@pytest.mark.parametrize("p", [4, 50])
+def test_models_without_components_have_one_entry(model, p):
+    X, y = class_data(30, p, gap=0.3)
+    result = cross_validate(model, X, y, cv="loo")
+    assert (result.predictions == [refit(model, X, y, np.arange(30))]).all()
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_auto_takes_the_least_held_out_loss(scale):
+    X, Y = regression_data(30, 15, 3)
+    Y = Y * [1, 100, 0.01]
+    press = cross_validate(PLS(15, scale=scale), X, Y, cv="loo").press
+    losses = (press / Y.var(axis=0) if scale else press).sum(axis=1)
+    assert PLS(scale=scale).fit(X, Y).n_components_ == losses.argmin() + 1
+
+
+def test_auto_searches_on_while_the_loss_still_falls():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 70))
+    assert PCR().fit(X, X.sum(axis=1)).n_components_ == 70
+
+
+def test_auto_keeps_identical_rows_together():
+    X, y = regression_data(20, 60, 1)
+    tripled = PLS().fit(np.tile(X, (3, 1)), np.tile(y, 3))
+    assert tripled.n_components_ == PLS().fit(X, y).n_components_ < 10
