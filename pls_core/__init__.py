@@ -5,6 +5,8 @@ from .discriminant.pcada import PCADA
 from .discriminant.plsda import PLSDA
 from .discriminant.qda import QDA
 from .estimator.errors import FewerComponentsWarning, NotFittedError
+from .inspection.diagnostics import diagnose
+from .inspection.intervals import bootstrap, jackknife
 from .preprocessing import MSC, SNV, SavitzkyGolay, preprocess
 from .reduction.pca import PCA
 from .reduction.pcr import PCR
@@ -18,6 +20,6 @@ __version__ = "0.1.0"
 
 __all__ = [
     "LDA", "MSC", "PCA", "PCADA", "PCR", "PLS", "PLSDA", "QDA", "SNV", "FewerComponentsWarning",
-    "NotFittedError", "SavitzkyGolay", "compare", "cross_validate", "load", "permutation_test",
-    "preprocess", "save",
+    "NotFittedError", "SavitzkyGolay", "bootstrap", "compare", "cross_validate", "diagnose",
+    "jackknife", "load", "permutation_test", "preprocess", "save",
 ]

@@ -58,12 +58,8 @@ class Regressor(Estimator[State]):
         return tags
 
 
-class Classifier(Estimator[State]):
-    """`n_components` is for the models that have components; the others take only None."""
-
-    def _logits(self, n_components: int | None) -> Callable[[Array], Array]:
-        """The function from rows to log posteriors (m, G), give or take a constant a row."""
-        raise NotImplementedError
+class Labeller(Estimator[State]):
+    predict: Callable[..., Any]
 
     def _with_targets(self, X: Source, names: Names, y: Any, weights: Array | None,
                       groups: Array | None) -> Dataset:
@@ -75,6 +71,28 @@ class Classifier(Estimator[State]):
     @property
     def classes_(self) -> Array:
         return np.asarray(self._known.classes)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows classified rightly."""
+        predicted = np.asarray(self.predict(X))
+        n = len(predicted)
+        return float(np.average(predicted == as_labels(y, n),
+                                weights=as_weights(sample_weight, n)))
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        return tags
+
+
+class Classifier(Labeller[State]):
+    """A labeller with posteriors. Models without components take only None as `n_components`."""
+
+    def _logits(self, n_components: int | None) -> Callable[[Array], Array]:
+        """The function from rows to log posteriors (m, G), give or take a constant a row."""
+        raise NotImplementedError
 
     def _from_logits(self, X: Any, n_components: int | None,
                      finish: Callable[[Array], Array]) -> Source:
@@ -100,20 +118,6 @@ class Classifier(Estimator[State]):
         if len(self.classes_) > 2:
             return self.predict_log_proba(X, n_components)
         return self._from_logits(X, n_components, lambda logits: logits[:, 1] - logits[:, 0])
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows classified rightly."""
-        predicted = np.asarray(self.predict(X))
-        n = len(predicted)
-        return float(np.average(predicted == as_labels(y, n),
-                                weights=as_weights(sample_weight, n)))
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
-        return tags
 
 
 def _softmax(logits: Array) -> Array:

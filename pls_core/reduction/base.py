@@ -1,5 +1,7 @@
 """What every model with components shares."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,10 +16,13 @@ from ..estimator.roles import Transformer
 from ..linalg import blocks
 from ..linalg.arrays import Array, Source, ratio
 from ..preprocessing.steps import as_steps, learn_steps
+from ..validation.folds import Draws, Folds
 from ..validation.text import table
+from .batches import Batch, ProjectedBatch
 from .method import Method
 from .missing import fit_observed
 from .projection import Projection
+from .resampling import Resampler
 from .single import fit_one
 
 
@@ -90,6 +95,35 @@ class Reducing(Transformer[State]):
             return Reduction(projection, scores.T)
         return Reduction(projection, blocks.stack_blocks(data.X, projection.scores)
                          if blocks.is_dask(data.X) else projection.scores(data.X))
+
+    def _needs_refit(self, data: Dataset, plan: Folds | Draws) -> Array:
+        """(fits,) which fits differ by more than their row weights."""
+        return np.zeros(len(plan), bool)
+
+    def _batches(self, data: Dataset, plan: Folds | Draws, most: int) -> Iterator[Batch]:
+        steps = as_steps(self.steps)
+        if any(step.learns for step in steps) or self._has_gaps(data.X):
+            return self._refits(data, plan, np.arange(len(plan)), most)
+        X = learn_steps(steps, data.X, data.row_weights)[1]
+        resampler = Resampler(self._method, X, self._responses(data), data.weights, most)
+        special = self._needs_refit(data, plan)
+        if special.any():
+            # Later batches overwrite earlier ones, so every reader must assign, not add.
+            return itertools.chain(resampler.batches(plan),
+                                   self._refits(data, plan, np.flatnonzero(special), most))
+        return resampler.batches(plan)
+
+    def _refits(self, data: Dataset, plan: Folds | Draws, fits: Array,
+                most: int) -> Iterator[Batch]:
+        for fit in fits[:, None]:
+            reduction = self._reduce(data.reweighted(plan.weights(fit, data.weights)[0]), most)
+            yield ProjectedBatch(fit, [reduction.projection], data.X, most)
+
+    def _resampled(self, data: Dataset, plan: Folds | Draws) -> Iterator[tuple[int, Projection]]:
+        """Each fit's number and projection, with as many components as this fitted model."""
+        for batch in self._batches(data, plan, max(len(self._projection), 1)):
+            for fit, projection in zip(batch.fits.tolist(), batch.projections()):
+                yield fit, replace(projection, steps=projection.steps or as_steps(self.steps))
 
     def _warn_if_short(self, projection: Projection) -> None:
         if is_count(self.n_components) and len(projection) < self.n_components:

@@ -1,6 +1,5 @@
 """What models that predict from components share: choosing K, and running in batches."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -13,11 +12,11 @@ from ..estimator.parameters import is_auto, is_count, require
 from ..linalg import memory
 from ..linalg.arrays import Array, ratio
 from ..preprocessing.steps import as_steps, learn_steps
-from ..validation.folds import Draws, Folds
+from ..validation.folds import Folds
 from ..validation.protocol import HeldOut, Tick, ignore
 from ..validation.tuning import Curve, tune_folds
 from .base import Reducing
-from .batches import Batch, ProjectedBatch
+from .batches import Batch
 from .resampling import Resampler
 
 Self = TypeVar("Self", bound="Supervised[Any]")
@@ -52,29 +51,6 @@ class Supervised(Reducing[State]):
               counts: Array) -> None:
         """Write the batch's held-out predictions, for each of `counts`, into values (C, M, c)."""
         raise NotImplementedError
-
-    def _needs_refit(self, data: Dataset, plan: Folds | Draws) -> Array:
-        """(fits,) which fits differ by more than their row weights."""
-        return np.zeros(len(plan), bool)
-
-    def _batches(self, data: Dataset, plan: Folds | Draws, most: int) -> Iterator[Batch]:
-        steps = as_steps(self.steps)
-        if any(step.learns for step in steps) or self._has_gaps(data.X):
-            return self._refits(data, plan, np.arange(len(plan)), most)
-        X = learn_steps(steps, data.X, data.row_weights)[1]
-        resampler = Resampler(self._method, X, self._responses(data), data.weights, most)
-        special = self._needs_refit(data, plan)
-        if special.any():
-            # Later batches overwrite earlier ones, so every reader must assign, not add.
-            return itertools.chain(resampler.batches(plan),
-                                   self._refits(data, plan, np.flatnonzero(special), most))
-        return resampler.batches(plan)
-
-    def _refits(self, data: Dataset, plan: Folds | Draws, fits: Array,
-                most: int) -> Iterator[Batch]:
-        for fit in fits[:, None]:
-            reduction = self._reduce(data.reweighted(plan.weights(fit, data.weights)[0]), most)
-            yield ProjectedBatch(fit, [reduction.projection], data.X, most)
 
     def _predictions(self, data: Dataset, folds: Folds, counts: Array, tick: Tick) -> HeldOut:
         shape = (len(counts), len(folds.rows), data.n_classes or data.Y.shape[1])

@@ -1,0 +1,1 @@
+"""Side-by-side comparisons. Peers are imported only when a case needs them."""

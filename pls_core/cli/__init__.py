@@ -1,0 +1,1 @@
+"""The pls-core command: arguments, progress and printing."""

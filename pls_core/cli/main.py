@@ -1,0 +1,64 @@
+"""The entry point: it runs a command, and turns failures into messages and exit codes."""
+
+import argparse
+import json
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from .. import __version__
+from ..validation.text import printable
+from . import enrol, evaluate, identify, reproduce
+from .common import explain
+
+_EXIT_CODES = ("exit codes: 0 done; 1 a file or the data could not be used; 2 wrong arguments; "
+               "130 interrupted")
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="pls-core", description="Face recognition by partial least squares.",
+        epilog=_EXIT_CODES)
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (reproduce, enrol, identify, evaluate):
+        name, about = module.__name__.rpartition(".")[2], module.ABOUT
+        command = commands.add_parser(name, aliases=["enroll"] * (name == "enrol"),
+                                      help=about.split(". ")[0], description=about,
+                                      epilog=_EXIT_CODES)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print JSON instead of text")
+        command.set_defaults(run=module.run)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            output = arguments.run(arguments)
+        notes = list(dict.fromkeys(str(warning.message) for warning in caught))
+        for note in notes:
+            _tell(f"warning: {note}")
+        for failure in output.failures:
+            _tell(f"error: {failure}")
+        shown = (json.dumps({**output.data, "warnings": notes}, indent=2) if arguments.json
+                 else output.text)
+        encoding = sys.stdout.encoding or "utf-8"
+        print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        return 1 if output.failures else 0
+    except KeyboardInterrupt:
+        _tell("interrupted")
+        return 130
+    except BrokenPipeError:  # the reader has left, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ValueError, OSError, ImportError, MemoryError) as error:
+        _tell(f"error: {explain(error)}")
+        return 1
+
+
+def _tell(message: str) -> None:
+    print(f"pls-core: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,105 @@
+"""The experiment of J. Baek's "Face recognition by PLS", under two protocols.
+
+"Refitted" redoes everything without the held-out image. "Fitted once" takes the components from
+all the labelled images and leaves the image out of the classifier only, so its label has helped
+to shape them. That is a leak; it exists here alone, because it matches the paper's figures.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..discriminant.lda import LDA
+from ..discriminant.pcada import PCADA
+from ..discriminant.plsda import PLSDA
+from ..discriminant.qda import QDA
+from ..discriminant.reduced import classify_folds
+from ..estimator.dataset import Dataset
+from ..linalg import memory
+from ..linalg.arrays import Array
+from ..validation.folds import Folds
+from ..validation.protocol import Tick, ignore
+from .folder import Faces
+
+PROTOCOLS = ("refitted", "fitted once")
+ROWS = ("LDA, PCA", "LDA, PLS", "QDA, PCA", "QDA, PLS")
+ORL_COMPONENTS = range(20, 51, 5)
+MANCHESTER_COMPONENTS = range(20, 101, 10)
+# The paper's table for ORL at 28 x 23, as errors in 400.
+PUBLISHED_ORL = {
+    "LDA, PCA": (14, 9, 7, 6, 4, 5, 6), "LDA, PLS": (10, 8, 3, 2, 3, 2, 2),
+    "QDA, PCA": (20, 19, 18, 17, 17, 18, 19), "QDA, PLS": (15, 12, 10, 12, 12, 12, 12)}
+_ORL_PIXELS = 28 * 23
+
+
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    components: list[int]
+    target: Array
+    predictions: dict[str, dict[str, Array]]  # protocol -> row -> (components, n) people
+
+    def errors(self, protocol: str, row: str) -> list[int]:
+        return [int(count) for count in (self.predictions[protocol][row] != self.target).sum(1)]
+
+
+def default_block(height: int, width: int) -> int:
+    """The paper's 4 for ORL and 32 for Manchester; otherwise about as many pixels as ORL's."""
+    if height == width and height % 16 == 0:
+        return height // 16
+    return math.ceil(math.sqrt(height * width / _ORL_PIXELS))
+
+
+def most_components(faces: Faces) -> int:
+    return int(min(len(faces.target) - 2, faces.data.shape[1]))
+
+
+def default_components(faces: Faces) -> list[int]:
+    manchester = np.array_equal(np.bincount(faces.target), np.full(30, 10))
+    most = min(most_components(faces), max(len(faces.target) - len(faces.target_names) - 1, 1))
+    counts = [k for k in (MANCHESTER_COMPONENTS if manchester else ORL_COMPONENTS) if k <= most]
+    return counts if len(counts) > 2 else list(range(1, most + 1, math.ceil(most / 8)))
+
+
+def steps(faces: Faces) -> int:
+    """How far `reproduce` will tick."""
+    return 4 * len(faces.target)
+
+
+def reproduce(faces: Faces, components: list[int], tick: Tick = ignore) -> Reproduction:
+    """Leave-one-out with standardised pixels, the paper's coding, equal priors, no shrinkage."""
+    if len(faces.target_names) < 2 or len(faces.target) < 3:
+        raise ValueError("the experiment needs at least two people and three images; add more")
+    if max(components) > most_components(faces):
+        raise ValueError(
+            f"{max(components)} components are more than {len(faces.target)} images of "
+            f"{faces.data.shape[1]} pixels can give; ask for at most {most_components(faces)}")
+    counts, folds = np.array(components), Folds(np.arange(len(faces.target))[None])
+    classifiers: dict[str, Any] = {"LDA": LDA(0, priors="equal"), "QDA": QDA(0, 0, priors="equal")}
+    predictions: dict[str, dict[str, Array]] = {protocol: {} for protocol in PROTOCOLS}
+    for method, model in (("PCA", PCADA(1)), ("PLS", PLSDA(1, coding="baek"))):
+        data = model._dataset(faces.data, faces.target)
+        for protocol, scores_of in zip(PROTOCOLS, (_refitted, _fitted_once)):
+            logits = np.empty((len(classifiers), len(counts), data.n, data.n_classes))
+            with np.errstate(all="ignore"):
+                for fits, scores in scores_of(model, data, folds, max(components)):
+                    for values, classifier in zip(logits, classifiers.values()):
+                        classify_folds(values, classifier, scores, fits, data, folds, counts)
+                    tick(len(fits))
+            for values, name in zip(logits, classifiers):
+                predictions[protocol][f"{name}, {method}"] = values.argmax(axis=2)
+    return Reproduction(components, faces.target, predictions)
+
+
+def _refitted(model: Any, data: Dataset, folds: Folds, most: int) -> Any:
+    for batch in model._batches(data, folds, most):
+        yield from batch.all_scores()
+
+
+def _fitted_once(model: Any, data: Dataset, folds: Folds, most: int) -> Any:
+    scores = model._reduce(data, most, with_scores=True).scores
+    scores = np.pad(scores, ((0, 0), (0, most - scores.shape[1])))
+    for part in memory.chunks(data.n, 8 * scores.size):
+        fits = np.arange(part.start, part.stop)
+        yield fits, np.broadcast_to(scores, (len(fits), *scores.shape))

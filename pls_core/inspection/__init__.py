@@ -1,0 +1,1 @@
+"""Outlier diagnostics, intervals and plots."""

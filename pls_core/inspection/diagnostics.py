@@ -1,0 +1,98 @@
+"""Limits for outliers, and prediction intervals."""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..estimator.parameters import require_level
+from ..linalg.arrays import Array
+from ..reduction.base import Reducing
+from ..validation.folds import Folds
+from ..validation.progress import Progress
+from ..validation.splits import inner_labels, inseparable, make_folds
+from .outliers import Outliers, distances
+from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
+from .training import training_data
+
+
+@dataclass(frozen=True, eq=False)
+class PredictionInterval:
+    """Each array has the shape of the predictions."""
+
+    predicted: Array
+    lower: Array
+    upper: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnostics:
+    level: float
+    training: Outliers  # the training rows, with the limits that suit them
+    t2_limit: float  # for new rows
+    q_limit: float
+    _half_widths: Array = field(repr=False)  # (q,) of an interval with no leverage
+    _model: Reducing[Any] = field(repr=False)
+
+    def outliers(self, X: Any) -> Outliers:
+        """T² and Q of new rows, with the limits for new rows."""
+        model = self._model
+        rows = model._aligned(X)
+        t2, q = model._guarded(rows, model._known.names, distances, model._projection, rows)
+        return Outliers(t2, q, self.t2_limit, self.q_limit, model._projection, rows)
+
+    def prediction_interval(self, X: Any) -> PredictionInterval:
+        """Where the response of each new row lies, with probability `level`."""
+        if not len(self._half_widths):
+            raise TypeError(f"{self._model!r} predicts no response; intervals need PLS or PCR")
+        predicted = np.asarray(getattr(self._model, "predict")(X))
+        inflation = _inflation(self.outliers(X).t2, self._model._projection.x.count.item())
+        half = (np.sqrt(inflation)[:, None] * self._half_widths).reshape(predicted.shape)
+        return PredictionInterval(predicted, predicted - half, predicted + half)
+
+
+def diagnose(model: Reducing[Any], X: Any, y: Any = None, level: float = 0.95, *, cv: Any = None,
+             groups: Any = None, sample_weight: Any = None, progress: bool = True) -> Diagnostics:
+    """Limits and prediction intervals for a fitted model, given its training rows again.
+
+    Training residuals are too small to judge new rows by, so the Q limit for new rows and the
+    intervals come from rows held out by `cv`. The default keeps identical rows together.
+    """
+    require_level("level", level)
+    data = training_data(model, X, y, sample_weight, groups)
+    projection, weights = model._projection, np.array(data.row_weights)
+    n, K = float(weights.sum()), len(projection)
+    if not 0 < K < n - 1:
+        raise ValueError(f"{K} components leave no spread to judge {n:g} rows by; "
+                         "fit at least one, and two fewer than the rows")
+    folds = (Folds(inner_labels(inseparable(data), weights, None)[None]) if cv is None
+             else make_folds(cv, data))
+    if not len(folds):
+        raise ValueError("all the rows are in one group, so none can be held out; "
+                         "give at least two groups")
+    held_q, errors = np.empty(len(folds.rows)), np.empty((len(folds.rows), data.Y.shape[1]))
+    with Progress("holding out", len(folds), progress) as bar, np.errstate(all="ignore"):
+        for fit, refitted in model._resampled(data, folds):
+            slots = folds.slots(np.array([fit]))[0]
+            rows = np.asarray(data.X[folds.rows[slots]])
+            t2, held_q[slots] = distances(refitted, rows)
+            if errors.size:
+                errors[slots] = ((data.Y[folds.rows[slots]] - refitted.predict(rows))**2
+                                 / _inflation(t2, refitted.x.count.item())[:, None])
+            bar.advance(1)
+    t2, q = distances(projection, data.X)
+    training = Outliers(t2, q, (n - 1)**2 / n * beta_quantile(level, K / 2, (n - K - 1) / 2),
+                        scaled_chi2_quantile(level, q, weights), projection, data.X)
+    # A row that is held out in several repeats is still one row.
+    shares = weights[folds.rows] / np.bincount(folds.rows)[folds.rows]
+    frozen = copy.copy(model)  # a later fit of `model` must not change these limits
+    return Diagnostics(
+        level, training, K * (n * n - 1) / (n * (n - K)) * f_quantile(level, K, n - K),
+        bound_for_the_next(level, held_q, shares),
+        np.sqrt([bound_for_the_next(level, column, shares) for column in errors.T]), frozen)
+
+
+def _inflation(t2: Array, n: float) -> Array:
+    """One plus the leverage: how a prediction's variance grows away from the centre."""
+    return np.asarray(1 + 1 / n + t2 / max(n - 1, 1))

@@ -1,0 +1,64 @@
+"""How far rows lie within a model's space (Hotelling's T²) and outside it (Q)."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..linalg import blocks, memory, tolerances
+from ..linalg.arrays import Array, Source, squares
+from ..preprocessing.steps import apply_steps
+from ..reduction.projection import Projection
+
+
+@dataclass(frozen=True, eq=False)
+class Outliers:
+    t2: Array  # (m,)
+    q: Array  # (m,) squared residual of the standardised row
+    t2_limit: float
+    q_limit: float
+    _projection: Projection = field(repr=False)
+    _rows: Source = field(repr=False)
+
+    @property
+    def flagged(self) -> Array:
+        """(m,) True where either limit is passed."""
+        return np.asarray((self.t2 > self.t2_limit) | (self.q > self.q_limit))
+
+    @property
+    def t2_contributions(self) -> Array:
+        """(m, p) each variable's part of T². A complete row's parts sum to it."""
+        model = self._projection
+        Z, scores, _ = _decompose(model, np.asarray(self._rows))
+        return np.asarray(Z * (scores / _variances(model) @ model.rotations))
+
+    @property
+    def q_contributions(self) -> Array:
+        """(m, p) each variable's part of Q."""
+        return np.asarray(_decompose(self._projection, np.asarray(self._rows))[2]**2)
+
+
+def distances(model: Projection, X: Source) -> tuple[Array, Array]:
+    """T² and Q of each row."""
+    def of_block(block: Array) -> Array:
+        Z, scores, residuals = _decompose(model, block)
+        q = squares(residuals)
+        # A model that spans all the variables leaves only rounding.
+        return np.column_stack([scores**2 @ (1 / _variances(model)),
+                                q * (q > tolerances.TIE**2 * squares(Z))])
+
+    t2, q = blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 4).T
+    return t2, q
+
+
+def _variances(model: Projection) -> Array:
+    count = model.x.count.item()
+    return np.asarray(model.energy / (count - (count > 1)))
+
+
+def _decompose(model: Projection, X: Array) -> tuple[Array, Array, Array]:
+    """Standardised rows, their scores and their residuals. Missing cells give zeros."""
+    scores, Z = model.scores(X), model.x.apply(apply_steps(model.steps, X))
+    missing = np.isnan(Z)
+    residuals = Z - scores @ model.loadings
+    Z[missing] = residuals[missing] = 0
+    return Z, scores, residuals
