@@ -1,8 +1,13 @@
-"""`save` and `load`. Their machinery is imported on first use, to keep `import pls_core` quick."""
+"""`save` and `load`."""
 
-import importlib
 import os
 from typing import Any
+
+# Importing a model registers it, and a file may hold any of them.
+from . import faces  # noqa: F401
+from .discriminant import pcada, qda  # noqa: F401
+from .estimator import storage
+from .reduction import pca, pcr, pls  # noqa: F401
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -10,14 +15,9 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 
     A failed write leaves any earlier file whole.
     """
-    from .estimator import storage
-
     storage.write(model, path)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """The model that `save` wrote. Nothing in the file is ever run."""
-    from .estimator import storage
-
-    importlib.import_module(".faces", __package__)  # its models register themselves
     return storage.read(path)

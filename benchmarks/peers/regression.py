@@ -105,9 +105,9 @@ def import_time():
     import subprocess
     import sys
 
-    def importing(module):
-        return lambda: subprocess.call([sys.executable, "-c", f"import {module}"])
+    def importing(code):
+        return lambda: subprocess.call([sys.executable, "-c", code])
 
-    return Race(Entrant(importing("pls_core")),
-                {"scikit-learn": Entrant(importing("sklearn.cross_decomposition"))},
-                lambda: best_seconds(importing("numpy")))
+    return Race(Entrant(importing("from pls_core import PLS")),
+                {"scikit-learn": Entrant(importing("import sklearn.cross_decomposition"))},
+                lambda: best_seconds(importing("import numpy")))

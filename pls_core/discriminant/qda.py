@@ -32,7 +32,7 @@ class QuadraticRule:
         fits, h, d = rows.shape
         logits = np.empty((fits, self.ends[-1], h))
         for precision, start, end in zip(self.precisions, (0, *self.ends), self.ends):
-            for part in memory.chunks(h, fits * (end - start) * d, memory.BLOCK):
+            for part in memory.chunks(h, fits * (end - start) * d, memory.BLOCK // 4):
                 logits[:, start:end, part] = precision.distances(
                     rows[:, None, part] - self.means[:, start:end, None])
         logits += self.log_determinants[..., None]

@@ -25,34 +25,38 @@ def is_out_of_core(source: Source) -> bool:
     return isinstance(source, np.memmap) or is_dask(source)
 
 
+def row_blocks(source: Source, cells: int | None = None, least: int = 0) -> Iterator[slice]:
+    """A block has at most `cells` and is a small share of the table, unless `least` is more."""
+    share = max(source.size // 8, memory.COPY_FOR_A_FIT // 2)
+    return memory.chunks(*source.shape, max(min(cells or memory.BLOCK, share), least))
+
+
 def map_blocks(source: Source, function: Callable[..., T], *aligned: Array | None,
-               cells: int | None = None) -> Iterator[tuple[slice, T]]:
+               cells: int | None = None, least: int = 0) -> Iterator[tuple[slice, T]]:
     """Yield the rows of each block and its result, in order."""
     if is_dask(source):
         import dask
 
         parts, tasks = _delayed(source, aligned, lambda chunk, *pieces: list(
-            map_blocks(chunk, function, *pieces, cells=cells)))
+            map_blocks(chunk, function, *pieces, cells=cells, least=least)))
         for outer, results in zip(parts, dask.compute(*tasks)):
             for inner, result in results:
                 yield slice(outer.start + inner.start, outer.start + inner.stop), result
         return
-    rows, columns = source.shape
-    share = max(source.size // 8, memory.COPY_FOR_A_FIT // 2)
-    for part in memory.chunks(rows, columns, min(cells or memory.BLOCK, share)):
+    for part in row_blocks(source, cells, least):
         yield part, function(np.asarray(source[part]), *_pieces(aligned, part))
 
 
 def reduce_blocks(source: Source, function: Callable[..., T], combine: Callable[[T, T], T],
-                  *aligned: Array | None, cells: int | None = None) -> T:
+                  *aligned: Array | None, cells: int | None = None, least: int = 0) -> T:
     """Combine the results of all blocks: in turn, or on Dask in a tree."""
     if not is_dask(source):
-        results = map_blocks(source, function, *aligned, cells=cells)
+        results = map_blocks(source, function, *aligned, cells=cells, least=least)
         return functools.reduce(combine, (result for _, result in results))
     import dask
 
     _, tasks = _delayed(source, aligned, lambda chunk, *pieces: reduce_blocks(
-        chunk, function, combine, *pieces, cells=cells))
+        chunk, function, combine, *pieces, cells=cells, least=least))
     merge = dask.delayed(combine, pure=False)
     while len(tasks) > 1:
         odd = tasks[len(tasks) // 2 * 2:]

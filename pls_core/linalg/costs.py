@@ -8,7 +8,7 @@ from .shifted import by_pairs
 
 Route = Literal["rows", "gram", "implicit gram", "scatter", "downdated"]
 
-_MULTIPLY_ADD = 0.027  # in a matrix product
+_MULTIPLY_ADD = 0.02  # in a matrix product
 _READ_CACHED, _READ = 0.11, 0.23  # a cell, in a matrix-vector product
 _PACK = 0.3  # a cell, before a matrix product
 _THIN = 0.22  # a cell, in a batch of small matrix-vector products

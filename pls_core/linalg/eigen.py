@@ -8,10 +8,10 @@ from . import tolerances
 from .arrays import Array, diagonal, squares
 
 # Squaring stops when the other eigenvalues hold this share; _POLISH products then finish.
-_SEPARATED = 0.02
+_SEPARATED = 0.015
 _POLISH = 8
-# Eigenvalues that this many squarings have not separated go to a full decomposition.
-_MOST_SQUARINGS = 14
+# Eigenvalues that these squarings have not separated go to a full decomposition.
+_SQUARINGS_BETWEEN_CHECKS = (5, 2, 2, 2, 3)
 _KRYLOV_WIDTH = 16
 
 
@@ -32,26 +32,30 @@ def dominant_vectors(matrices: Array) -> Array:
 
 def _separated_powers(matrices: Array) -> Array:
     """A power of each matrix that is nearly the projector on its dominant eigenvectors."""
-    power = matrices / np.einsum("bii->b", matrices)[:, None, None]
+    power = matrices / _traces(matrices)
     done, active = np.empty_like(power), np.arange(len(power))
-    trace = np.ones(len(power))
-    for step in range(_MOST_SQUARINGS):
-        power = power @ power
-        before, trace = trace, np.einsum("bii->b", power)
-        # With shares 1 - e and e before squaring, the trace falls by 2e and e becomes e².
-        going = trace < (1 - 1.5 * _SEPARATED**0.5) * before**2
-        if step % 4 == 3:
-            power /= trace[:, None, None]
-            trace = np.ones(len(power))
-        if not going.all():
-            done[active[~going]] = power[~going] / trace[~going, None, None]
-            power, active, trace = power[going], active[going], trace[going]
-            if not len(active):
+    for squarings in _SQUARINGS_BETWEEN_CHECKS:
+        for _ in range(squarings):
+            power = power @ power
+        power /= _traces(power)
+        # With unit trace and a share e in the other eigenvalues, the squares sum to 1 - 2e.
+        going = squares(power.reshape(len(power), -1)) < 1 - 2 * _SEPARATED
+        remaining = np.count_nonzero(going)
+        if not remaining and len(active) == len(done):
+            return power
+        if remaining < len(active):
+            done[active[~going]] = power[~going]
+            power, active = power[going], active[going]
+            if not remaining:
                 return done
     values, vectors = np.linalg.eigh(matrices[active])
     tied = values >= (1 - tolerances.TIE) * values[:, -1:]
     done[active] = vectors * tied[:, None] @ vectors.mT
     return done
+
+
+def _traces(matrices: Array) -> Array:
+    return np.asarray(matrices.trace(axis1=1, axis2=2)[:, None, None])
 
 
 def krylov_suits(size: int, wanted: int) -> bool:

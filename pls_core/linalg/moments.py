@@ -1,13 +1,15 @@
 """First and second moments of [X | Y]. They merge exactly across blocks, folds and machines."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from . import blocks, memory, tolerances
 from .arrays import Array, Source, diagonal, require_finite
-from .standardise import first_estimate
+from .standardise import SAMPLE_ROWS, first_estimate, needs_no_shift
 
 
 @dataclass(frozen=True)
@@ -47,55 +49,106 @@ def merge_labelled(left: dict[int, Moments], right: dict[int, Moments]) -> dict[
             for label in sorted(left.keys() | right.keys())}
 
 
-def labelled_moments(X: Source, Y: Array | None, weights: Array | None,
+def labelled_moments(X: Source, Y: Array, weights: Array | None,
                      labels: Array | None = None) -> dict[int, Moments]:
     """In one pass, the moments of each label that has any weight. Without labels, of label 0."""
-    width = X.shape[1] + (0 if Y is None else Y.shape[1])
+    width = X.shape[1] + Y.shape[1]
     kinds = 1 if labels is None else int(labels.max()) - int(labels.min()) + 1
     memory.require_memory((kinds + 3) * width**2, f"the moments of {width:,} variables",
                           "use fewer variables, or fit on all the rows at once")
-    # Each block must be long enough to repay merging its matrices.
-    cells = min(max(memory.BLOCK, 6 * kinds * width**2), 8 * memory.BLOCK)
-    return blocks.reduce_blocks(X, _of_block, merge_labelled, Y, weights, labels, cells=cells)
+    return blocks.reduce_blocks(X, _of_chunk, merge_labelled, Y, weights, labels, least=X.size)
 
 
-def _of_block(X: Array, Y: Array | None, weights: Array | None,
+def _of_chunk(X: Array, Y: Array, weights: Array | None,
               labels: Array | None) -> dict[int, Moments]:
-    if weights is not None and not weights.all():
-        require_finite(X[weights == 0])
-    elif labels is None:
-        return {0: _of_rows(X, Y, weights)}
-    labels = np.zeros(len(X), int) if labels is None else labels
-    used = np.arange(len(X)) if weights is None else np.flatnonzero(weights)
-    if not len(used):
-        return {}
-    used = used[np.argsort(labels[used], kind="stable")]
-    return {
-        int(labels[rows[0]]): _of_rows(
-            X[rows], None if Y is None else Y[rows], None if weights is None else weights[rows])
-        for rows in np.split(used, np.flatnonzero(np.diff(labels[used])) + 1)}
+    """Of a table on this machine. Each label sums about a shift taken from its own rows."""
+    if labels is None and weights is None:
+        return {0: _unlabelled(X, Y)}
+    labels = np.zeros(len(X), np.int8) if labels is None else labels
+    members = {}
+    for label in np.unique(labels).tolist():
+        rows = np.flatnonzero(labels == label)
+        if len(rows := rows if weights is None else rows[weights[rows] > 0]):
+            members[label] = rows
+    shifts = {label: first_estimate(np.hstack([X[few], Y[few]]), None)[0] for label, few in (
+        (label, rows[::-(-len(rows) // SAMPLE_ROWS)]) for label, rows in members.items())}
+    found = _gathered(X, Y, weights, members, shifts)
+    again = {label: part.shift + part.mean for label, part in found.items() if _cancelled(part)}
+    return {**found, **_gathered(X, Y, weights, members, again)} if again else found
 
 
-def _of_rows(X: Array, Y: Array | None, weights: Array | None,
-             shift: Array | None = None) -> Moments:
+def _gathered(X: Array, Y: Array, weights: Array | None, members: dict[int, Array],
+              shifts: dict[int, Array]) -> dict[int, Moments]:
+    sums: dict[int, Any] = dict.fromkeys(shifts, 0.0)
+    for part in blocks.row_blocks(X, memory.BLOCK * min(len(shifts), 8),
+                                  least=_least(X) * len(shifts)):
+        if weights is not None:
+            require_finite(X[part][weights[part] == 0])
+        for label, shift in shifts.items():
+            rows = members[label][slice(*np.searchsorted(members[label], [part.start, part.stop]))]
+            if len(rows):
+                sums[label] += _products(X[rows], Y[rows], shift,
+                                         None if weights is None else weights[rows])
+    return {label: _centred(sums[label], len(members[label]), shifts[label]) for label in shifts}
+
+
+def _unlabelled(X: Array, Y: Array) -> Moments:
+    (n, p), (estimate, variance) = X.shape, first_estimate(X, None)
+    shift = np.concatenate([estimate, first_estimate(Y, None)[0]])
+    if (X.dtype == np.float64 and X.flags.forc and needs_no_shift(estimate, variance)
+            and not estimate[variance == 0].any()):
+        shift[:p] = 0
+        found = _centred(_products_in_place(X, Y, shift[p:]), n, shift)
+    else:
+        found = _shifted(X, Y, shift)
+    return _shifted(X, Y, found.shift + found.mean) if _cancelled(found) else found
+
+
+def _shifted(X: Array, Y: Array, shift: Array) -> Moments:
+    return _centred(blocks.reduce_blocks(X, _products, operator.iadd, Y, shift[None],
+                                         least=_least(X)), len(X), shift)
+
+
+def _least(X: Array) -> int:
+    """A block must be long enough to repay adding up its matrix."""
+    return int(2 * X.shape[1]**2)
+
+
+def _products(X: Array, Y: Array, shift: Array, weights: Array | None = None) -> Array:
+    """T'T for T = [X | Y | 1] less the shift: the ones make the same product give the sums."""
     n, p = X.shape
-    Y = np.empty((n, 0)) if Y is None else Y
-    retry = shift is None
-    if shift is None:
-        shift = np.concatenate([first_estimate(X, None)[0], first_estimate(Y, None)[0]])
-    # A column of ones makes the same product give the sums.
-    table = np.empty((n, len(shift) + 1), order="F" if np.isfortran(X) else "C")
-    np.subtract(X, shift[:p], out=table[:, :p])
-    np.subtract(Y, shift[p:], out=table[:, p:-1])
+    table = np.empty((n, shift.size + 1), order="F" if np.isfortran(X) else "C")
+    np.subtract(X, shift[..., :p], out=table[:, :p])
+    np.subtract(Y, shift[..., p:], out=table[:, p:-1])
     table[:, -1] = 1
     if weights is not None:
         table *= np.sqrt(weights)[:, None]
-    raw = table.T @ table
-    require_finite(diagonal(raw))
-    count = float(raw[-1, -1]) if weights is None else float(weights.sum())
-    mean = raw[-1, :-1] / count
-    scatter = np.outer(mean, -raw[-1, :-1])
-    scatter += raw[:-1, :-1]
-    if retry and (diagonal(scatter) < tolerances.CANCELLED * diagonal(raw)[:-1]).any():
-        return _of_rows(X, Y, weights, shift + mean)
-    return Moments(n, count, shift, mean, scatter)
+    return np.asarray(table.T @ table)
+
+
+def _products_in_place(X: Array, Y: Array, y_shift: Array) -> Array:
+    """The same where X needs no shift, and so no copy."""
+    p, q = X.shape[1], Y.shape[1]
+    sums = np.zeros((p + q + 1, p + q + 1))
+    for part in blocks.row_blocks(X, least=max(4 * memory.BLOCK, 8 * _least(X))):
+        block, thin = X[part], np.ones((q + 1, part.stop - part.start))
+        np.subtract(Y[part].T, y_shift[:, None], out=thin[:q])
+        sums[:p, :p] += block.T @ block
+        sums[p:, :p] += thin @ block
+        sums[p:, p:] += thin @ thin.T
+    sums[:p, p:] = sums[p:, :p].T
+    return sums
+
+
+def _centred(sums: Array, rows: int, shift: Array) -> Moments:
+    require_finite(diagonal(sums))
+    count = float(sums[-1, -1])
+    mean = sums[-1, :-1] / count
+    scatter = np.outer(mean, -sums[-1, :-1])
+    scatter += sums[:-1, :-1]
+    return Moments(rows, count, shift, mean, scatter)
+
+
+def _cancelled(moments: Moments) -> bool:
+    removed = moments.count * moments.mean**2
+    return bool((diagonal(moments.scatter) < tolerances.CANCELLED * removed).any())

@@ -96,6 +96,6 @@ def rows_of_one_fit(X: Source, Y: Array, weights: Array | None, scale: bool,
     x, unsound = table.scaling(batch, scale)
     if unsound[0]:
         table = Shifted(X, weights, 0, always_shift=True)
-        table.shift = np.where(x.squares == 0, table.shift, x.shift + x.mean)[0, 0]
+        table.shift = (x.shift + x.mean)[0, 0]
         x, _ = table.scaling(batch, scale)
     return Rows(table, x, Y, batch, scale)

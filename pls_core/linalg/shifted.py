@@ -1,12 +1,13 @@
 """Products with X less a first estimate of its means, without copying a large X."""
 
 import operator
+from functools import cached_property
 
 import numpy as np
 
 from . import blocks, memory, tolerances
 from .arrays import Array, Source
-from .standardise import Scaling, first_estimate
+from .standardise import Scaling, first_estimate, needs_no_shift, standardise
 
 
 class Shifted:
@@ -23,13 +24,12 @@ class Shifted:
         if blocks.is_dask(source):
             return
         usable = not always_shift and source.dtype == np.float64 and source.flags.forc
-        offset = self.shift**2
-        if usable and (offset <= tolerances.SMALL_MEAN_FOR_SQUARES * variance).all():
+        if usable and needs_no_shift(self.shift, variance):
             self.shift = np.zeros(self.shape[1])
             self._whole = self._near = np.asarray(source)
         elif source.size <= copy_limit:
             self._whole = self._near = np.asarray(source) - self.shift
-        elif usable and (offset <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance).all():
+        elif usable and (self.shift**2 <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance).all():
             self._near = np.asarray(source)
 
     @property
@@ -53,28 +53,34 @@ class Shifted:
 
     def scaling(self, weights: Array | None, scale: bool) -> tuple[Scaling, Array]:
         """The scaling under each row of weights (B, n), and which fits (B,) lost digits."""
-        if weights is None and self._whole is not None:
-            count = np.full((1, 1), float(self.shape[0]))
-            sums = np.ones((1, self.shape[0])) @ self._whole
-            raw = np.einsum("ij,ij->j", self._whole, self._whole)[None]
+        n, whole = self.shape[0], self._whole
+        counted = np.ones((1, n)) if weights is None else weights
+        if whole is not None and weights is None:
+            sums, raw = counted @ whole, np.einsum("ij,ij->j", whole, whole)[None]
+        elif whole is not None and len(counted) > 1 and whole.size <= memory.COPY_FOR_FOLDS // 2:
+            sums, raw = counted @ whole, counted @ self._squared
         else:
-            weights = np.ones((1, self.shape[0])) if weights is None else weights
-            count = weights.sum(axis=1, keepdims=True)
-            sums, raw = self._contract(weights, axis=0, with_squares=True)
+            sums, raw = self._contract(counted, axis=0, with_squares=True)
+        count = counted.sum(axis=1, keepdims=True)
         mean = sums / count
-        sums *= mean
-        squares = np.subtract(raw, sums, out=sums)
+        squares = np.subtract(raw, np.multiply(sums, mean, out=sums), out=sums)
         raw *= tolerances.CANCELLED
-        cancelled = squares < raw
-        unsound = cancelled.any(axis=1)
-        for fit in np.flatnonzero(unsound):
-            columns = np.flatnonzero(cancelled[fit])
-            if self._constant(columns, None if weights is None else weights[fit]):
-                # Rounding in the constant column must also be small beside the other columns.
-                unsound[fit] = not scale and raw[fit].sum() > squares[fit].sum()
-                squares[fit, columns] = 0
-        return Scaling.of(count[:, None], self.shift[None, None], mean[:, None],
-                          squares[:, None], scale), unsound
+        fits, columns = np.divmod(np.flatnonzero(squares < raw), self.shape[1])
+        for part in memory.chunks(len(fits), 4 * n, memory.BLOCK):
+            cells = np.asarray(self.source[:, columns[part]]).T[..., None]
+            exact = standardise(cells, counted[fits[part], None], scale=False)[1]
+            squares[fits[part], columns[part]] = exact.squares[:, 0, 0]
+        x = Scaling.of(count[:, None], self.shift[None, None], mean[:, None], squares[:, None],
+                       scale)
+        if not len(fits):
+            return x, np.zeros(len(count), bool)
+        # The columns are exact again, but products with D still round in proportion to `raw`.
+        rounding = np.vecdot(raw, x.multiplier[:, 0]**2) if scale else raw.sum(axis=1)
+        return x, rounding > x.size[:, 0, 0]
+
+    @cached_property
+    def _squared(self) -> Array:
+        return np.square(np.asarray(self._whole))
 
     def grams(self, multipliers: Array | None) -> Array:
         """(B, n, n): D diag(m²) D' for each row m of multipliers (B, p)."""
@@ -85,7 +91,7 @@ class Shifted:
         source, shift = self._table()
         arguments = operator.iadd, None if shift is None else shift.T, multipliers.T
         if not by_pairs(n, len(multipliers)):
-            return blocks.reduce_blocks(source.T, _scaled_grams, *arguments)
+            return blocks.reduce_blocks(source.T, _scaled_grams, *arguments, least=2 * n * n)
         packed = blocks.reduce_blocks(source.T, _pair_sums, *arguments,
                                       cells=max(2 * memory.BLOCK // n, 128 * n))
         low, high = np.sort(np.indices((n, n)), axis=0)
@@ -93,13 +99,6 @@ class Shifted:
 
     def _table(self) -> tuple[Source, Array | None]:
         return (self.source, self.shift[None]) if self._whole is None else (self._whole, None)
-
-    def _constant(self, columns: Array, weights: Array | None) -> bool:
-        if len(columns) * self.shape[0] > memory.BLOCK:
-            return False
-        cells = np.asarray(self.source[:, columns])
-        cells = cells if weights is None else cells[weights > 0]
-        return bool((cells == cells[0]).all())
 
     def _contract(self, vectors: Array, axis: int, with_squares: bool = False) -> Array:
         """Sum D against `vectors` over `axis`, in blocks along the long side of X."""

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from . import tolerances
 from .arrays import Array, Source, require_finite
 
-_SAMPLE_ROWS = 16
+SAMPLE_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,20 @@ def standardise(table: Array, weights: Array | None, scale: bool) -> tuple[Array
 def first_estimate(source: Source, weights: Array | None) -> tuple[Array, Array]:
     """Rough means and variances (p,) from a few rows. A constant column's mean is exact."""
     rows = np.flatnonzero(weights) if weights is not None else None
-    step = -(-(source.shape[0] if rows is None else len(rows)) // _SAMPLE_ROWS)
+    step = -(-(source.shape[0] if rows is None else len(rows)) // SAMPLE_ROWS)
     sample = np.array(source[::step] if rows is None else source[rows[::step]], dtype=float)
     first = sample[0].copy()
     sample -= first
     mean = np.full(len(sample), 1 / len(sample)) @ sample
     return first + mean, np.einsum("ij,ij->j", sample, sample) / len(sample) - mean**2
+
+
+def needs_no_shift(mean: Array, variance: Array) -> bool:
+    """Whether squares about zero would lose only a digit or so. Callers check afterwards."""
+    typical = variance.sum() / len(variance)
+    if not typical > 0:
+        return False
+    offset = mean * mean
+    ratios = offset / np.where(variance > 0, variance, typical)
+    limit = tolerances.SMALL_MEAN_FOR_SQUARES * len(variance)
+    return bool(ratios.sum() <= limit and offset.sum() <= limit * typical)

@@ -30,11 +30,13 @@ def extract(operator: Operator, most: int, algorithm: str, careful: bool = False
     directions = np.empty((fits, most, d * operator.lifted_parts))
     loadings, covariances = np.empty((fits, most, d)), np.empty((fits, most, q))
     energy, all_scores = np.empty((fits, most, 1)), None
+    # Against every earlier direction, so that b'S b_j = 0 holds to rounding at any k.
+    passes = 2 if careful else 1
 
     for k in range(most):
         b, this = operator.lift(C.dominant()), np.s_[:, k:k + 1]
         earlier, against = directions[:, :k], loadings[:, :k].mT
-        for _ in range(2 if k else 0):  # twice, so that b'S b_j = 0 holds to rounding at any k
+        for _ in range(passes if k else 0):
             b = b - b[..., :d] @ against @ earlier
         scores: Array | None
         if exact:

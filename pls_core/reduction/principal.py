@@ -4,7 +4,7 @@ import operator as python_operator
 
 import numpy as np
 
-from ..linalg import blocks, eigen, memory, tolerances
+from ..linalg import blocks, eigen, tolerances
 from ..linalg.arrays import Array, Source, ratio
 from ..linalg.gram import Gram
 from ..linalg.operator import Explicit, Operator
@@ -12,16 +12,18 @@ from ..linalg.rows import Rows
 from ..linalg.standardise import Scaling
 from .components import Components
 
-# Dividing by a singular value magnifies an eigenvector's error, so PCA goes back to the rows
-# a little sooner than PLS.
-_RESOLVED = 10 * tolerances.RESOLVED
 _RANK = 10 * tolerances.NOISE
+
+
+def _resolved(operator: Operator) -> float:
+    """From ZZ', dividing by a singular value magnifies the error, so it resolves less."""
+    return tolerances.RESOLVED * (10 if isinstance(operator, Gram) else 1)
 
 
 def principal(operator: Explicit, most: int, floor: float = 0.0) -> Components:
     """Up to `most` components of each fit. Those under `floor` of the first are dropped."""
     return from_eigenpairs(operator, *leading_eigenpairs(operator.matrix(), most),
-                           floor or _RESOLVED)
+                           floor or None)
 
 
 def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
@@ -39,7 +41,8 @@ def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
 
 
 def from_eigenpairs(operator: Operator, values: Array, vectors: Array,
-                    floor: float = _RESOLVED) -> Components:
+                    floor: float | None = None) -> Components:
+    floor = _resolved(operator) if floor is None else floor
     scores = None
     if isinstance(operator, Explicit):
         vectors, scores = operator.from_eigenvectors(vectors, values)
@@ -51,6 +54,8 @@ def from_eigenpairs(operator: Operator, values: Array, vectors: Array,
     else:
         y_loadings = np.empty((*values.shape[:2], 0))
     sound = counts == possible.sum(axis=(1, 2))
+    if not sound.all():  # the caller may yet refine the eigenpairs that are cut here
+        values, vectors = values.copy(), vectors.copy()
     return Components(vectors, vectors, y_loadings, values, scores, counts, sound).cut(
         counts, sound)
 
@@ -65,7 +70,7 @@ def refined_eigenpairs(X: Source, weights: Array | None, operator: Explicit, mat
     values, vectors = pairs
     if values.shape[1] < matrix.shape[1]:
         values, vectors = leading_eigenpairs(matrix, matrix.shape[1])
-    strong = int((values > _RESOLVED * values[:, :1]).sum())
+    strong = int((values > _resolved(operator) * values[:, :1]).sum())
     values, head, tail = values[:, :strong], vectors[:, :strong], vectors[0, strong:]
     roots = np.ones(X.shape[0]) if weights is None else np.sqrt(weights)
     if isinstance(operator, Gram):
@@ -100,9 +105,10 @@ def _tall_tail(X: Source, roots: Array, x: Scaling, values: Array, head: Array,
     def triangle(block: Array, roots: Array) -> Array:
         return np.linalg.qr(x.apply(block) @ cleaned.T * roots[:, None], mode="r")
 
-    leak = blocks.reduce_blocks(X, scattered, python_operator.iadd, roots, cells=memory.BLOCK)
+    leak = blocks.reduce_blocks(X, scattered, python_operator.iadd, roots, least=2 * head.size)
     cleaned = tail - (leak @ head.T / values.T) @ head
     factor = blocks.reduce_blocks(
-        X, triangle, lambda a, b: np.linalg.qr(np.vstack([a, b]), mode="r"), roots)
+        X, triangle, lambda a, b: np.linalg.qr(np.vstack([a, b]), mode="r"), roots,
+        least=2 * head.size)
     _, singular, rotation = np.linalg.svd(factor, full_matrices=False)
     return singular, rotation @ cleaned

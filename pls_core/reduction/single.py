@@ -64,12 +64,12 @@ def _operator(method: Method, X: Source, Y: Array, weights: Array | None, most: 
 def _principal(method: Method, X: Source, Y: Array, weights: Array | None,
                most: int) -> tuple[Operator, Components]:
     size = min(X.shape)
-    if size > 7 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X):
+    if size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X):
         # So few vectors are multiplied that even forming the matrix would cost more.
         rows = rows_of_one_fit(X, Y[None], weights, method.scale,
                                Shifted(X, weights, memory.COPY_FOR_A_FIT))
         pairs = eigen.krylov_eigenpairs(lambda block: rows.scatter(block[None])[0][0],
-                                        X.shape[1], most, size // 3)
+                                        X.shape[1], most, size // 2)
         if pairs is not None:
             found = from_eigenpairs(rows, pairs[0][None, :, None], pairs[1][None])
             if found.sound[0]:
@@ -80,7 +80,7 @@ def _principal(method: Method, X: Source, Y: Array, weights: Array | None,
     assert isinstance(operator, Explicit)
     matrix = operator.matrix()
     values, vectors = leading_eigenpairs(matrix, most + 1)
-    found = from_eigenpairs(operator, values[:, :most].copy(), vectors[:, :most].copy())
+    found = from_eigenpairs(operator, values[:, :most], vectors[:, :most])
     if found.sound[0]:
         return operator, found
     refined = refined_eigenpairs(X, weights, operator, matrix, (values, vectors), most)
