@@ -1,8 +1,11 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+os.environ["MPLBACKEND"] = "Agg"
 
 settings.register_profile(
     "quick", max_examples=25, derandomize=True, database=None, deadline=None,
@@ -18,3 +21,10 @@ def data_dir():
     if "PLS_CORE_DATA" not in os.environ:
         pytest.skip("needs real data: set PLS_CORE_DATA to its folder")
     return Path(os.environ["PLS_CORE_DATA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import time
+import tracemalloc
 import warnings
 from dataclasses import dataclass
 from typing import Any, Callable
@@ -94,3 +95,12 @@ def run_race(race):
     peer = min((name for name in times if name != "ours"), key=whole)
     time.sleep(SETTLE_SECONDS)
     return Outcome(times["ours"], peer, whole(peer), race.floor and race.floor(), disagreed)
+
+
+def peak_megabytes(run):
+    tracemalloc.start()
+    try:
+        run()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()

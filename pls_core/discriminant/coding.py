@@ -14,7 +14,7 @@ def class_responses(codes: Array, weights: Array, coding: str) -> Array:
     class all ones. Two classes need only one column, 0 or 1, in either.
     """
     present = np.flatnonzero(np.bincount(codes, weights))
-    columns = (codes[:, None] == present).astype(float)
+    columns: Array = (codes[:, None] == present).astype(float)
     if len(present) <= 2:
         return columns[:, -1:]
     return columns if coding == "one-hot" else np.asarray(columns[:, :-1] + columns[:, -1:])

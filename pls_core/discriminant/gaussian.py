@@ -129,7 +129,7 @@ class Gaussian(Classifier[Discriminant[SomeRule]], Streaming[Discriminant[SomeRu
 
     def _solve(self, schema: Schema) -> Discriminant[SomeRule]:
         require_enough_rows(2, self._stream.counts.sum())
-        if len(self.classes_) < 2:
+        if np.count_nonzero(self._stream.counts) < 2:
             raise ValueError("the stream has only one class so far; add rows of another")
         return self._discriminant(self._stream)
 

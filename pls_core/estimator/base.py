@@ -10,7 +10,8 @@ from ..linalg.arrays import Array, Source
 from .dataset import Dataset, Schema, as_groups, as_weights, require_enough_rows
 from .errors import NotFittedError, shared_with_sklearn
 from .parameters import Parameterised
-from .tables import Names, as_table, naming_bad_cells, quoted, refuse_tiny_values
+from .tables import (
+    Names, as_table, naming_bad_cells, quoted, refuse_empty_rows, refuse_tiny_values)
 
 State = TypeVar("State")
 T = TypeVar("T")
@@ -66,6 +67,8 @@ class Estimator(Parameterised, Generic[State]):
         missing = getattr(self, "missing", None)
         advice = ('remove them or pass missing="skip"' if missing == "error"
                   else "remove them or fill them in")
+        if missing == "skip":
+            refuse_empty_rows(X)
         return naming_bad_cells(X, names, work, *arguments, advice=advice,
                                 nan_allowed=missing == "skip")
 

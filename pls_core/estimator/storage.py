@@ -20,15 +20,16 @@ _HEADER = "pls_core"
 
 
 def write(model: Any, path: str | os.PathLike[str]) -> None:
-    if SAVABLE.get(type(model).__name__) is not type(model) or not hasattr(model, "_saved"):
+    if not (_is_savable(model) and hasattr(model, "_saved")):
         raise TypeError(f"cannot save a {type(model).__name__}; pass a fitted pls_core model, "
                         "as in save(model, path)")
     model._known  # raises if it is not fitted
     arrays: dict[int, tuple[str, Array]] = {}
     header = json.dumps({"version": FORMAT_VERSION, "model": _describe(model, arrays)})
     members: dict[str, Any] = {_HEADER: np.frombuffer(header.encode(), np.uint8)}
+    members.update(arrays.values())
     with replacing(Path(path)) as file:
-        np.savez(file, **members, **dict(arrays.values()))
+        np.savez(file, **members)
 
 
 def read(path: str | os.PathLike[str]) -> Any:
@@ -57,7 +58,13 @@ def _read_archive(archive: Any, path: object) -> Any:
     if header["version"] > FORMAT_VERSION:
         raise _Refused(f"{path} has format version {header['version']}, newer than this "
                        f"pls_core reads ({FORMAT_VERSION}); upgrade pls_core")
-    return _build(header["model"], {name: archive[name] for name in archive.files})
+    model = _build(header["model"], {name: archive[name] for name in archive.files})
+    model._known  # raises unless it is a fitted model
+    return model
+
+
+def _is_savable(value: object) -> bool:
+    return SAVABLE.get(type(value).__name__) is type(value)
 
 
 def _describe(value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
@@ -76,7 +83,7 @@ def _describe(value: Any, arrays: dict[int, tuple[str, Array]]) -> Any:
     if isinstance(value, dict):
         return {"keys": each(value), "values": each(value.values())}
     kind = type(value).__name__
-    if SAVABLE.get(kind) is type(value):
+    if _is_savable(value):
         if isinstance(value, Parameterised):
             fitted = getattr(value, "_saved", ())
             output = vars(value).keys() & {"_sklearn_output_config"}

@@ -38,7 +38,7 @@ class Streaming(Estimator[State]):
 
     def _partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None,
                      classes: Any = None) -> "Streaming[State]":
-        if self._schema is not None and np.shape(X)[:1] == (0,):
+        if getattr(X, "shape", ())[:1] == (0,):
             return self
         data = self._dataset(X if self._schema is None else self._aligned(X), y, sample_weight,
                              whole=False)

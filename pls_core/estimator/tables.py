@@ -82,6 +82,13 @@ def refuse_tiny_values(X: Source) -> None:
         raise ValueError(_OUT_OF_RANGE)
 
 
+def refuse_empty_rows(X: Source) -> None:
+    empty = blocks.stack_blocks(X, lambda block: np.isnan(block).all(axis=1))
+    if empty.any():
+        raise ValueError(f"row {empty.argmax()} of X has no observed cell ({empty.sum()} such "
+                         "rows in all); remove them")
+
+
 def refuse_bad_cells(table: Source, what: str, names: Names, advice: str,
                      nan_allowed: bool = False) -> None:
     def search(block: Array) -> tuple[int, int, int, float]:

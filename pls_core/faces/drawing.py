@@ -96,4 +96,4 @@ class _Frame:
 def _ticks(low: float, high: float) -> Array:
     decade = 10.0**np.floor(np.log10((high - low) / 8))
     step = next(decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= 8)
-    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)

@@ -5,9 +5,9 @@ import numpy as np
 from ..linalg import memory
 from ..linalg.arrays import Array, squares
 
-# Squared distance between gradient descriptors. Saving a face again as a JPEG, or at another
-# size, moves it less than this; two photographs taken moments apart differ by more.
-SAME_PHOTOGRAPH = 0.004
+# Squared distance between gradient descriptors: half that of the closest two ORL photographs.
+# Saving one of them again as a JPEG, or at another size, moves it less than this.
+SAME_PHOTOGRAPH = 0.005
 
 
 def copies(features: Array) -> Array:

@@ -4,6 +4,7 @@ The intervals cover the estimator's own mean. Both methods shrink, so they are n
 the true coefficient.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from ..estimator.dataset import Dataset
 from ..estimator.parameters import require_count, require_level
 from ..linalg.arrays import Array
+from ..linalg.memory import require_memory
 from ..reduction.regression import Regression
 from ..validation.folds import Draws, Folds
 from ..validation.progress import Progress
@@ -34,7 +36,10 @@ class CoefficientIntervals:
 def jackknife(model: Regression, X: Any, y: Any, level: float = 0.95, *, cv: Any = None,
               groups: Any = None, sample_weight: Any = None,
               progress: bool = True) -> CoefficientIntervals:
-    """Intervals for a fitted model, from refitting it without each fold of its training rows."""
+    """Intervals for a fitted model, from refitting it without each fold of its training rows.
+
+    They err on the wide side: the jackknife overstates a variance (Efron and Stein 1981).
+    """
     data = _checked(model, X, y, level, sample_weight, groups)
     folds = make_folds(cv, data)
     if len(folds.labels) > 1 or len(folds.rows) < data.n:
@@ -42,24 +47,34 @@ def jackknife(model: Regression, X: Any, y: Any, level: float = 0.95, *, cv: Any
                          "a number of folds")
     counted = np.bincount(folds.fits, data.row_weights) > 0
     count = int(counted.sum())
-    variance = _scatter(model, data, folds, counted, progress) * (count - 1) / count
-    return _intervals(model, variance, level, count - 1)
+    coef = model.coef_
+    sums, squares = np.zeros((2, *coef.shape))
+    for fit, refitted in _coefficients(model, data, folds, progress):
+        sums += counted[fit] * (refitted - coef)
+        squares += counted[fit] * (refitted - coef)**2
+    sd = np.sqrt(np.maximum(squares - sums**2 / count, 0) * (count - 1) / count)
+    half = two_sided_t(level, count - 1) * sd
+    return CoefficientIntervals(coef, sd, coef - half, coef + half, level)
 
 
 def bootstrap(model: Regression, X: Any, y: Any, level: float = 0.95, *, n_resamples: int = 999,
               groups: Any = None, sample_weight: Any = None, seed: int = 0,
               progress: bool = True) -> CoefficientIntervals:
-    """Intervals for a fitted model, from refitting it to rows or groups drawn with replacement."""
+    """Percentile intervals for a fitted model, from rows or groups drawn with replacement."""
     require_count("n_resamples", n_resamples, least=2)
     data = _checked(model, X, y, level, sample_weight, groups)
-    units = (data.row_weights.sum() if data.groups is None
-             else np.count_nonzero(np.bincount(data.groups, data.row_weights)))
-    if units < 2:
+    if data.groups is not None and np.count_nonzero(np.bincount(data.groups, data.row_weights)) < 2:
         raise ValueError("all the rows are in one group, so every draw is the same; "
                          "give at least two groups")
-    scatter = _scatter(model, data, Draws(n_resamples, data.groups, data.n, seed),
-                       np.ones(n_resamples, bool), progress)
-    return _intervals(model, scatter / (n_resamples - 1), level, units - 1)
+    coef = model.coef_
+    require_memory(2 * n_resamples * coef.size, f"{n_resamples:,} sets of coefficients",
+                   "ask for fewer resamples, or use the jackknife")
+    drawn = np.empty((n_resamples, *coef.shape))
+    for fit, refitted in _coefficients(model, data, Draws(n_resamples, data.groups, data.n, seed),
+                                       progress):
+        drawn[fit] = refitted
+    lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+    return CoefficientIntervals(coef, drawn.std(axis=0, ddof=1), lower, upper, level)
 
 
 def _checked(model: Regression, X: Any, y: Any, level: float, sample_weight: Any,
@@ -70,23 +85,9 @@ def _checked(model: Regression, X: Any, y: Any, level: float, sample_weight: Any
     return training_data(model, X, y, sample_weight, groups)
 
 
-def _scatter(model: Regression, data: Dataset, plan: Folds | Draws, counted: Array,
-             progress: bool) -> Array:
-    """The sum of squares of the refitted coefficients about their mean, without stacking them."""
-    coef = model.coef_
-    sums, squares = np.zeros((2, *coef.shape))
+def _coefficients(model: Regression, data: Dataset, plan: Folds | Draws,
+                  progress: bool) -> Iterator[tuple[int, Array]]:
     with Progress("resampling", len(plan), progress) as bar, np.errstate(all="ignore"):
         for fit, projection in model._resampled(data, plan):
-            if counted[fit]:
-                change = projection.coefficients() - coef
-                sums += change
-                squares += change**2
+            yield fit, projection.coefficients()
             bar.advance(1)
-    return np.asarray(np.maximum(squares - sums**2 / counted.sum(), 0))
-
-
-def _intervals(model: Regression, variance: Array, level: float,
-               freedom: float) -> CoefficientIntervals:
-    coef, sd = model.coef_, np.sqrt(variance)
-    half = two_sided_t(level, freedom) * sd
-    return CoefficientIntervals(coef, sd, coef - half, coef + half, level)

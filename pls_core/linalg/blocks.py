@@ -28,7 +28,8 @@ def is_out_of_core(source: Source) -> bool:
 def row_blocks(source: Source, cells: int | None = None, least: int = 0) -> Iterator[slice]:
     """A block has at most `cells` and is a small share of the table, unless `least` is more."""
     share = max(source.size // 8, memory.COPY_FOR_A_FIT // 2)
-    return memory.chunks(*source.shape, max(min(cells or memory.BLOCK, share), least))
+    rows, columns = source.shape
+    return memory.chunks(rows, columns, max(min(cells or memory.BLOCK, share), least))
 
 
 def map_blocks(source: Source, function: Callable[..., T], *aligned: Array | None,
@@ -107,8 +108,12 @@ def _delayed(source: Source, aligned: tuple[Array | None, ...],
     import dask
 
     source = _whole_rows(source)
-    # A bad cell is reported by name afterwards, not as a warning on a worker.
-    run = dask.delayed(np.errstate(all="ignore")(task), pure=False)
+
+    def quietly(*arguments: Any) -> Any:
+        with np.errstate(all="ignore"):  # a bad cell is named afterwards, not warned of here
+            return task(*arguments)
+
+    run = dask.delayed(quietly, pure=False)
     edges = np.cumsum((0, *source.chunks[0])).tolist()
     filled = [(slice(start, stop), chunk) for start, stop, chunk
               in zip(edges, edges[1:], source.to_delayed().ravel()) if stop > start]

@@ -88,7 +88,7 @@ def krylov_eigenpairs(apply: Callable[[Array], Array], size: int, wanted: int,
         block = _orthonormal(block - block @ known.T @ known)
         if end < next_check and end < most:
             continue
-        next_check = 1.3 * end
+        next_check = int(1.3 * end)
         values, vectors = np.linalg.eigh(projected[:end, :end])
         values, vectors = values[::-1][:wanted], vectors.T[::-1][:wanted]
         errors = squares(vectors[:, newest] @ residual)

@@ -80,7 +80,7 @@ class Shifted:
 
     @cached_property
     def _squared(self) -> Array:
-        return np.square(np.asarray(self._whole))
+        return np.asarray(np.asarray(self._whole)**2)
 
     def grams(self, multipliers: Array | None) -> Array:
         """(B, n, n): D diag(m²) D' for each row m of multipliers (B, p)."""
@@ -95,7 +95,7 @@ class Shifted:
         packed = blocks.reduce_blocks(source.T, _pair_sums, *arguments,
                                       cells=max(2 * memory.BLOCK // n, 128 * n))
         low, high = np.sort(np.indices((n, n)), axis=0)
-        return np.take(packed, low * (2 * n - 1 - low) // 2 + high, axis=1)
+        return np.asarray(packed.take(low * (2 * n - 1 - low) // 2 + high, axis=1))
 
     def _table(self) -> tuple[Source, Array | None]:
         return (self.source, self.shift[None]) if self._whole is None else (self._whole, None)
@@ -117,8 +117,9 @@ class Shifted:
 
         cells = memory.BLOCK // 2
         if summed_over_blocks:
-            return blocks.reduce_blocks(
-                source, product, operator.iadd, shift, vectors.T, cells=cells).T
+            total: Array = blocks.reduce_blocks(
+                source, product, operator.iadd, shift, vectors.T, cells=cells)
+            return total.T
         return blocks.stack_blocks(source, product, shift, cells=cells).T
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import tolerances
+from . import blocks, tolerances
 from .arrays import Array, Source, require_finite
 
 SAMPLE_ROWS = 16
@@ -73,6 +73,10 @@ def standardise(table: Array, weights: Array | None, scale: bool) -> tuple[Array
 
 def first_estimate(source: Source, weights: Array | None) -> tuple[Array, Array]:
     """Rough means and variances (p,) from a few rows. A constant column's mean is exact."""
+    if blocks.is_dask(source) and source.shape[1] > source.shape[0]:  # even a few rows are large
+        mean, variance = blocks.stack_blocks(
+            source.T, lambda columns: np.column_stack(first_estimate(columns.T, weights))).T
+        return mean, variance
     rows = np.flatnonzero(weights) if weights is not None else None
     step = -(-(source.shape[0] if rows is None else len(rows)) // SAMPLE_ROWS)
     sample = np.array(source[::step] if rows is None else source[rows[::step]], dtype=float)

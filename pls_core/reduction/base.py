@@ -13,7 +13,7 @@ from ..estimator.errors import FewerComponentsWarning, warn
 from ..estimator.parameters import is_count, require, require_choice, require_flag
 from ..estimator.registry import register
 from ..estimator.roles import Transformer
-from ..linalg import blocks
+from ..linalg import blocks, memory
 from ..linalg.arrays import Array, Source, ratio
 from ..preprocessing.steps import as_steps, learn_steps
 from ..validation.folds import Draws, Folds
@@ -61,12 +61,15 @@ class Reducing(Transformer[State]):
         return data.Y
 
     def _most(self, data: Dataset, asked: int) -> int:
-        return max(1, min(asked, data.n - 1, data.schema.n_features))
+        most = max(1, min(asked, data.n - 1, data.schema.n_features))
+        memory.require_memory(3 * most * data.schema.n_features, f"{most:,} components",
+                              "ask for a smaller n_components")
+        return most
 
     def _has_gaps(self, X: Source) -> bool:
         if self.missing != "skip":
             return False
-        gaps = bool(np.isnan(X).any())
+        gaps = bool(np.isnan(X.max()))  # one pass, and no copy
         if gaps and blocks.is_dask(X):
             raise ValueError('X has NaN, and missing="skip" needs all of X in memory; '
                              "pass X.compute(), or fill in the missing cells")

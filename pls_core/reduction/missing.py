@@ -12,6 +12,8 @@ from .method import Method
 from .projection import Projection
 
 _MOST_ITERATIONS = 5000
+_STEPS_BETWEEN_LEAPS = 8
+_LONGEST_LEAP = 0.05
 
 
 def fit_observed(method: Method, X: Array, Y: Array, weights: Array, most: int) -> Projection:
@@ -44,10 +46,11 @@ def _iterate(method: Method, x: Scaling, y: Scaling, X: Array, Y: Array, weights
              most: int) -> Projection:
     seen = ~np.isnan(X) * 1.0
     Z, Y = np.where(seen, x.apply(X), 0.0), Y.copy()
-    most = min(most, len(X) - 1, np.count_nonzero(x.multiplier))
-    found = Projection(x, y, *np.empty((2, most, X.shape[1])), np.empty((most, Y.shape[1])),
-                       np.empty(most), iterated := np.empty((most, X.shape[1])),
-                       removed := np.empty(most))
+    most = min(most, len(X) - 1, int(np.count_nonzero(x.multiplier)))
+    rotations, loadings, iterated = np.empty((3, most, X.shape[1]))
+    removed = np.empty(most)
+    found = Projection(x, y, rotations, loadings, np.empty((most, Y.shape[1])), np.empty(most),
+                       iterated, removed)
     count, left = 0, x.size.item()
     while count < most and left > tolerances.NOISE**2 * x.size.item():
         if not method.principal and (weights @ Y**2).sum() <= tolerances.NOISE**2 * y.size.item():
@@ -77,23 +80,42 @@ def _regress(Z: Array, seen: Array, scores: Array, weights: Array) -> Array:
 def _component(Z: Array, seen: Array, target: Array, weights: Array,
                principal: bool) -> tuple[Array, Array]:
     """A unit weight vector and its scores."""
-    u = _start(Z * np.sqrt(weights)[:, None], target, np.sqrt(weights), principal)
-    previous = np.zeros(Z.shape[1])
-    for _ in range(_MOST_ITERATIONS):
+    def step(u: Array) -> Array:
         w = _regress(Z, seen, u, weights)
-        w = ratio(w, np.linalg.norm(w))
-        t = ratio(Z @ w, seen @ w**2)
-        if target.shape[1] == 1 or np.linalg.norm(w - previous) < tolerances.ITERATION_SETTLED:
+        return ratio(w, float(np.linalg.norm(w)))
+
+    def scores(w: Array) -> Array:
+        return ratio(Z @ w, seen @ w**2)
+
+    first = w = step(_start(Z * np.sqrt(weights)[:, None], target, np.sqrt(weights), principal))
+    change = np.zeros(len(w))
+    for count in range(1, _MOST_ITERATIONS):
+        t = scores(w)
+        if target.shape[1] == 1 or (count > 1 and change @ change < tolerances.ITERATION_SETTLED**2):
             return w, t
-        u, previous = t if principal else target @ ((weights * t) @ target), w
-    warn(UserWarning("a component did not settle over the observed cells; use fewer components, "
-                     "or drop the rows and columns that are mostly missing"))
-    return w, t
+        before, change = change, step(t if principal else target @ ((weights * t) @ target)) - w
+        w = w + change
+        if count % _STEPS_BETWEEN_LEAPS == 0:
+            w = _leap(w, change, before)
+    warn(UserWarning("a component did not settle over the observed cells, so its first estimate "
+                     "is used; use fewer components, or drop what is mostly missing"))
+    return first, scores(first)
+
+
+def _leap(w: Array, change: Array, before: Array) -> Array:
+    """Where the changes shrink by a steady factor, go to the sum of their series (Aitken)."""
+    overlap, size, earlier = change @ before, change @ change, before @ before
+    if not (0 < overlap < earlier and overlap**2 > 0.9999 * size * earlier):
+        return w
+    w = w + change * min(overlap / (earlier - overlap), _LONGEST_LEAP / np.sqrt(size))
+    return np.asarray(w / np.linalg.norm(w))
 
 
 def _start(weighted: Array, target: Array, roots: Array, principal: bool) -> Array:
     """The answer with zeros in the missing cells: close, and independent of the rows' order."""
     if principal:
         return np.asarray(target @ np.linalg.svd(weighted, full_matrices=False)[2][0])
+    if target.shape[1] == 1:
+        return target[:, 0]
     cross = (target.T * roots) @ weighted
     return np.asarray(target @ dominant_vectors((cross @ cross.T)[None])[0, 0])

@@ -1,7 +1,5 @@
 """Principal components: the eigenvectors of whichever of Z'Z and ZZ' is smaller."""
 
-import operator as python_operator
-
 import numpy as np
 
 from ..linalg import blocks, eigen, tolerances
@@ -103,12 +101,15 @@ def _tall_tail(X: Source, roots: Array, x: Scaling, values: Array, head: Array,
         return np.asarray(tail @ Z.T @ Z)
 
     def triangle(block: Array, roots: Array) -> Array:
-        return np.linalg.qr(x.apply(block) @ cleaned.T * roots[:, None], mode="r")
+        return _triangle(x.apply(block) @ cleaned.T * roots[:, None])
 
-    leak = blocks.reduce_blocks(X, scattered, python_operator.iadd, roots, least=2 * head.size)
+    leak = blocks.reduce_blocks(X, scattered, lambda a, b: a + b, roots, least=2 * head.size)
     cleaned = tail - (leak @ head.T / values.T) @ head
-    factor = blocks.reduce_blocks(
-        X, triangle, lambda a, b: np.linalg.qr(np.vstack([a, b]), mode="r"), roots,
-        least=2 * head.size)
+    factor = blocks.reduce_blocks(X, triangle, _triangle, roots, least=2 * head.size)
     _, singular, rotation = np.linalg.svd(factor, full_matrices=False)
     return singular, rotation @ cleaned
+
+
+def _triangle(*rows: Array) -> Array:
+    """R of the QR decomposition of these rows, stacked."""
+    return np.asarray(np.linalg.qr(np.vstack(rows), mode="r"))

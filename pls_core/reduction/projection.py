@@ -50,7 +50,8 @@ class Projection:
             "rotations", "loadings", "y_loadings", "energy", "iterated", "removed")}
         # Copies let the rest be freed; a stack that serves twice stays one.
         copies = {id(stack): stack[:k].copy() for stack in stacks.values() if stack is not None}
-        return replace(self, **{name: copies.get(id(stack)) for name, stack in stacks.items()})
+        return replace(self, **{name: copies[id(stack)] for name, stack in stacks.items()
+                                if stack is not None})
 
     def orient(self, scores: Array | None) -> None:
         """Make the largest entry of each rotation positive, in place. Of equals, the first."""

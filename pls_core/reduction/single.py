@@ -19,7 +19,8 @@ from .projection import Projection
 
 
 def describe(method: Method, X: Source, q: int, most: int) -> costs.Job:
-    return costs.Job(*X.shape, q, most, principal=method.principal, kept=method.keep,
+    n, p = X.shape
+    return costs.Job(n, p, q, most, principal=method.principal, kept=method.keep,
                      passes_are_dear=blocks.is_out_of_core(X))
 
 

@@ -56,7 +56,7 @@ class StreamingReduction(Streaming[State], Reducing[State]):
     def _streamed(self, schema: Schema, asked: int) -> Projection:
         total = self._total()
         projection = self._from_moments(total, schema, asked)
-        possible = min(total.rows - 1, np.count_nonzero(projection.x.multiplier))
+        possible = min(total.rows - 1, int(np.count_nonzero(projection.x.multiplier)))
         if len(projection) < (asked if is_count(self.n_components) else
                               possible * (self.n_components is None)):
             warn(FewerComponentsWarning(

@@ -31,7 +31,7 @@ class Folds:
     @cached_property
     def rows(self) -> Array:
         """The row of each slot."""
-        return np.flatnonzero(self.labels >= 0) % self.labels.shape[1]
+        return np.concatenate([np.flatnonzero(labels >= 0) for labels in self.labels])
 
     @cached_property
     def fits(self) -> Array:

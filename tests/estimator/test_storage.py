@@ -1,0 +1,77 @@
+import json
+import os
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pls_core import PCA, PLS, NotFittedError, load, save
+from tests.estimator.saved_models import MODELS, fitted, inputs, output
+from tests.support import assert_close
+
+FORMAT_1 = Path(__file__).with_name("format_1")
+pytestmark = pytest.mark.filterwarnings("ignore::pls_core.faces.CalibrationWarning")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_loaded_model_is_the_saved_one(name, tmp_path):
+    model, X = fitted(name), inputs(name)[0]
+    save(model, tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert os.listdir(tmp_path) == ["model"] and repr(loaded) == repr(model)
+    assert_close(output(loaded, X), output(model, X), 1e-14)
+    for attribute in dir(model):
+        if attribute.endswith("_") and attribute[0] != "_" and hasattr(model, attribute):
+            np.testing.assert_array_equal(getattr(loaded, attribute), getattr(model, attribute))
+    with np.load(tmp_path / "model", allow_pickle=False) as archive:
+        assert all(archive[member].dtype != object for member in archive)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_files_of_format_1_still_give_their_answers(name):
+    with np.load(FORMAT_1 / "answers.npz") as answers:
+        assert_close(output(load(FORMAT_1 / f"{name}.npz"), inputs(name)[0]), answers[name])
+
+
+def test_a_saved_stream_goes_on(tmp_path):
+    X, y = inputs("pls")
+    save(PLS(2).partial_fit(X[:10], y[:10]), tmp_path / "m")
+    assert_close(load(tmp_path / "m").partial_fit(X[10:], y[10:]).coef_, PLS(2).fit(X, y).coef_)
+
+
+def test_a_cut_or_corrupted_file_is_refused(tmp_path):
+    whole = (FORMAT_1 / "plsda.npz").read_bytes()
+    flipped = whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]
+    for content in (*(whole[:end] for end in range(0, len(whole), 397)), flipped, b"hello",
+                    pickle.dumps(PLS())):
+        (tmp_path / "m").write_bytes(content)
+        with pytest.raises(ValueError, match="cut short, damaged or not a pls_core model"):
+            load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("header, message", [
+    (None, "not a pls_core model"), ({"version": 2}, "version 2, newer .* upgrade"),
+    ({"version": 1, "model": {"class": "Popen", "arguments": {}}}, "damaged"),
+    ({"version": 1, "model": 7}, "not a pls_core model")])
+def test_a_foreign_or_newer_file_is_refused(tmp_path, header, message):
+    name = "other" if header is None else "pls_core"
+    np.savez(tmp_path / "m.npz", **{name: np.frombuffer(json.dumps(header).encode(), np.uint8)})
+    with pytest.raises(ValueError, match=message):
+        load(tmp_path / "m.npz")
+
+
+def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
+    def disk_full(file, **arrays):
+        file.write(b"half")
+        raise OSError("no space left")
+
+    (tmp_path / "m").write_bytes(b"earlier")
+    with pytest.raises(NotFittedError):
+        save(PCA(), tmp_path / "m")
+    with pytest.raises(TypeError, match=r"save\(model, path\)"):
+        save(tmp_path / "m", fitted("pca"))
+    monkeypatch.setattr(np, "savez", disk_full)
+    with pytest.raises(OSError, match="no space"):
+        save(fitted("pca"), tmp_path / "m")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
