@@ -1,7 +1,7 @@
 """Time pls_core against the fastest peer that gives the same answer.
 
-    pip install ".[peers]"
-    python -m benchmarks.compare [GROUP ...] [--fresh N]
+pip install ".[peers]"
+python -m benchmarks.compare [GROUP ...] [--fresh N]
 """
 
 import argparse
@@ -28,38 +28,80 @@ def pca(n, p, K):
 
 
 def discriminant(kind, n, p, count, shrinkage):
-    return (f"{'shrunk ' * bool(shrinkage)}{kind} {n}×{p}, {count} classes",
-            partial(classification.discriminant, kind, n, p, count, shrinkage))
+    return (
+        f"{'shrunk ' * bool(shrinkage)}{kind} {n}×{p}, {count} classes",
+        partial(classification.discriminant, kind, n, p, count, shrinkage),
+    )
 
 
 def listed():
     return {
-        "pls-fit": [pls_fit(*shape) for shape in [
-            (60, 401, 1, 10), (400, 644, 39, 50), (400, 10304, 40, 50), (100, 20000, 1, 10),
-            (100000, 200, 1, 20), (100000, 200, 10, 20), (20000, 1000, 1, 30), (2000, 2000, 5, 20)]],
+        "pls-fit": [
+            pls_fit(*shape)
+            for shape in [
+                (60, 401, 1, 10),
+                (400, 644, 39, 50),
+                (400, 10304, 40, 50),
+                (100, 20000, 1, 10),
+                (100000, 200, 1, 20),
+                (100000, 200, 10, 20),
+                (20000, 1000, 1, 30),
+                (2000, 2000, 5, 20),
+            ]
+        ],
         "pls-folds": [
-            *(pls_folds(n, p, 1, K, count) for n, p, K in [(60, 401, 10), (500, 1000, 20),
-                                                           (100, 20000, 10)] for count in (n, 10)),
+            *(
+                pls_folds(n, p, 1, K, count)
+                for n, p, K in [(60, 401, 10), (500, 1000, 20), (100, 20000, 10)]
+                for count in (n, 10)
+            ),
             ("ORL, q=39, K=50, leave-one-out", regression.orl_leave_one_out),
-            pls_folds(20000, 200, 5, 20, 10)],
-        "pca": [pca(n, p, K) for n, p in [(400, 644), (400, 10304), (100000, 200), (2000, 2000)]
-                for K in (50, None)],
-        "discriminant": [discriminant(*case) for case in [
-            ("LDA", 400, 50, 40, 0), ("QDA", 400, 50, 40, 0.1), ("LDA", 100000, 100, 10, 0),
-            ("QDA", 100000, 100, 10, 0), ("LDA", 400, 2576, 40, 0.1)]],
-        "orl": [*((f"{kind}(50), leave-one-out, every K",
-                   partial(classification.orl_pipelines, kind)) for kind in ("PLSDA", "PCADA"))],
-        "orl-ikpls": [("PLSDA(50) against the regression alone",
-                       classification.orl_against_regression)],
-        "predict": [("one row of 401", partial(regression.predict, 60, 401, 10, 1)),
-                    ("100000×200", partial(regression.predict, 1000, 200, 20, 100000))],
+            pls_folds(20000, 200, 5, 20, 10),
+        ],
+        "pca": [
+            pca(n, p, K)
+            for n, p in [(400, 644), (400, 10304), (100000, 200), (2000, 2000)]
+            for K in (50, None)
+        ],
+        "discriminant": [
+            discriminant(*case)
+            for case in [
+                ("LDA", 400, 50, 40, 0),
+                ("QDA", 400, 50, 40, 0.1),
+                ("LDA", 100000, 100, 10, 0),
+                ("QDA", 100000, 100, 10, 0),
+                ("LDA", 400, 2576, 40, 0.1),
+            ]
+        ],
+        "orl": [
+            *(
+                (f"{kind}(50), leave-one-out, every K", partial(classification.orl_pipelines, kind))
+                for kind in ("PLSDA", "PCADA")
+            )
+        ],
+        "orl-ikpls": [
+            ("PLSDA(50) against the regression alone", classification.orl_against_regression)
+        ],
+        "predict": [
+            ("one row of 401", partial(regression.predict, 60, 401, 10, 1)),
+            ("100000×200", partial(regression.predict, 1000, 200, 20, 100000)),
+        ],
         "import": [("a new interpreter", regression.import_time)],
-        "resampling": [case for name, K in [("gasoline", 10), ("ALL/AML", 5)] for case in [
-            (f"{name}, 999 permutations, K={K}", partial(resampling.permutations, name, K)),
-            (f"{name}, nested", partial(resampling.nested, name))]],
-        "streaming": [(f"PCA 1000000×200 in chunks of {chunk}",
-                       partial(resampling.streaming_pca, 10**6, 200, chunk))
-                      for chunk in (1000, 10000)],
+        "resampling": [
+            case
+            for name, K in [("gasoline", 10), ("ALL/AML", 5)]
+            for case in [
+                (f"{name}, 999 permutations, K={K}", partial(resampling.permutations, name, K)),
+                (f"{name}, nested", partial(resampling.nested, name)),
+            ]
+        ],
+        "streaming": [
+            (
+                f"PCA 1000000×200 in chunks of {chunk}",
+                partial(resampling.streaming_pca, 10**6, 200, chunk),
+            )
+            for chunk in (1000, 10000)
+        ],
     }
 
 
@@ -87,17 +129,25 @@ def fresh(count, seed):
 
     def classes():
         G = between(2, 30)
-        return discriminant(random.choice(["LDA", "QDA"]), G * between(5, 2000), between(5, 400),
-                            G, 0.1)
+        return discriminant(
+            random.choice(["LDA", "QDA"]), G * between(5, 2000), between(5, 400), G, 0.1
+        )
 
-    makers = {"pls-fit": lambda: pls_fit(*problem(1e7)), "pls-folds": folds, "pca": principal,
-              "discriminant": classes}
+    makers = {
+        "pls-fit": lambda: pls_fit(*problem(1e7)),
+        "pls-folds": folds,
+        "pca": principal,
+        "discriminant": classes,
+    }
     return {group: [make() for _ in range(count)] for group, make in makers.items()}
 
 
 def duration(seconds):
-    unit, name = next(pair for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-                      if seconds >= pair[0] or pair[0] == 1e-6)
+    unit, name = next(
+        pair
+        for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
+        if seconds >= pair[0] or pair[0] == 1e-6
+    )
     return f"{float(f'{seconds / unit:.3g}'):g} {name}"
 
 
@@ -115,18 +165,26 @@ def main():
     if unknown := set(arguments.groups) - set(cases):
         parser.error(f"no group {', '.join(unknown)}; choose from {', '.join(cases)}")
     for group in arguments.groups or cases:
-        print(f"| {group} | pls_core | fastest peer | its time | ratio | over the floor |\n"
-              "|---|--:|---|--:|--:|--:|")
+        print(
+            f"| {group} | pls_core | fastest peer | its time | ratio | over the floor |\n"
+            "|---|--:|---|--:|--:|--:|"
+        )
         ratios, notes = [], []
         for name, make in cases[group]:
             outcome = run_race(make())
             ratios.append(outcome.ratio)
             floor = f"{outcome.ours / outcome.floor:.1f}x" if outcome.floor else ""
-            print(f"| {name} | {duration(outcome.ours)} | {outcome.peer} | "
-                  f"{duration(outcome.theirs)} | **{outcome.ratio:.2f}x** | {floor} |", flush=True)
+            print(
+                f"| {name} | {duration(outcome.ours)} | {outcome.peer} | "
+                f"{duration(outcome.theirs)} | **{outcome.ratio:.2f}x** | {floor} |",
+                flush=True,
+            )
             notes += [f"{peer} on {name}" for peer in outcome.disagreed]
-        print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x."
-              + (f" Another answer, so not counted: {'; '.join(notes)}." if notes else "") + "\n")
+        print(
+            f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x."
+            + (f" Another answer, so not counted: {'; '.join(notes)}." if notes else "")
+            + "\n"
+        )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ def table(n, p, seed=0):
     """
     random = np.random.default_rng([seed, n, p])
     factors = random.standard_normal((n, 60))
-    X = factors @ (random.standard_normal((60, p)) / np.arange(1, 61)[:, None]**0.8)
+    X = factors @ (random.standard_normal((60, p)) / np.arange(1, 61)[:, None] ** 0.8)
     X += 0.1 * random.standard_normal((n, p))
     X += random.uniform(0, 3, p)
     X *= random.uniform(0.5, 2, p)

@@ -1,7 +1,7 @@
 """The face recogniser against OpenCV, scikit-learn and scikit-image, on ORL and Yale.
 
-    pip install ".[peers]"
-    PLS_CORE_DATA=folder python -m benchmarks.recognition [errors] [strangers] [speed]
+pip install ".[peers]"
+PLS_CORE_DATA=folder python -m benchmarks.recognition [errors] [strangers] [speed]
 """
 
 import sys
@@ -21,8 +21,12 @@ SPLITS = 10
 
 def split(people, t, seed):
     random = np.random.default_rng(seed)
-    train = np.concatenate([random.choice(np.flatnonzero(people == person), t, replace=False)
-                            for person in np.unique(people)])
+    train = np.concatenate(
+        [
+            random.choice(np.flatnonzero(people == person), t, replace=False)
+            for person in np.unique(people)
+        ]
+    )
     return train, np.setdiff1d(np.arange(len(people)), train)
 
 
@@ -47,8 +51,9 @@ def methods():
 
     def hogs(images):
         cell = [side // 7 for side in images.shape[1:]]
-        return np.array([hog(image, pixels_per_cell=cell, cells_per_block=(2, 2))
-                         for image in images])
+        return np.array(
+            [hog(image, pixels_per_cell=cell, cells_per_block=(2, 2)) for image in images]
+        )
 
     def on(features, make):
         def fit(images, people):
@@ -59,8 +64,9 @@ def methods():
 
     return {
         "**pls_core**": lambda *train: FaceRecognizer().fit(*train).predict,
-        'with `n_components="auto"`': lambda *train: FaceRecognizer(
-            n_components="auto").fit(*train).predict,
+        'with `n_components="auto"`': lambda *train: (
+            FaceRecognizer(n_components="auto").fit(*train).predict
+        ),
         "its descriptor, PCADA": on(describe, lambda people: pipeline(PCADA, usual_count(people))),
         "its descriptor, linear SVM": on(describe, lambda _: SVC(kernel="linear", C=100)),
         "its descriptor, nearest mean": on(describe, lambda _: NearestCentroid()),
@@ -69,8 +75,9 @@ def methods():
         "OpenCV LBPH": lambda *train: opencv("LBPH", *train),
         "linear SVM on pixels": on(pixels, lambda _: SVC(kernel="linear", C=100)),
         "logistic regression on pixels": on(pixels, lambda _: LogisticRegression(C=100)),
-        "shrunk LDA on pixels": on(pixels, lambda _: LinearDiscriminantAnalysis(
-            solver="lsqr", shrinkage=0.3)),
+        "shrunk LDA on pixels": on(
+            pixels, lambda _: LinearDiscriminantAnalysis(solver="lsqr", shrinkage=0.3)
+        ),
         "HOG and linear SVM": on(hogs, lambda _: SVC(kernel="linear", C=100)),
     }
 
@@ -80,9 +87,16 @@ def errors():
     sets = [(orl.images, orl.target), (yale["images"].astype(float), yale["target"])]
     print("| error, % | ORL, t=2 | ORL, t=5 | Yale, t=2 | Yale, t=5 |\n|---|--:|--:|--:|--:|")
     for name, fit in methods().items():
-        rates = [np.mean([np.mean(fit(images[train], people[train])(images[test]) != people[test])
-                          for train, test in (split(people, t, seed) for seed in range(SPLITS))])
-                 for images, people in sets for t in (2, 5)]
+        rates = [
+            np.mean(
+                [
+                    np.mean(fit(images[train], people[train])(images[test]) != people[test])
+                    for train, test in (split(people, t, seed) for seed in range(SPLITS))
+                ]
+            )
+            for images, people in sets
+            for t in (2, 5)
+        ]
         print(f"| {name} | {' | '.join(f'{100 * rate:.1f}' for rate in rates)} |", flush=True)
     wrong = cross_validate(FaceRecognizer(), orl.images, orl.target, cv="loo").error[0] * 400
     print(f"\nORL leave-one-out: {wrong:.0f} errors in 400.\n")
@@ -96,13 +110,17 @@ def strangers():
             people = np.random.default_rng([seed, 1]).permutation(40)[orl.target]
             train, test = (rows[people[rows] < enrolled] for rows in split(people, t, seed))
             model = FaceRecognizer().fit(orl.images[train], people[train])
-            names = np.array([-1 if one.name is None else one.name
-                              for one in model.identify(orl.images)])
-            rates.append([np.mean(names[people >= enrolled] >= 0),
-                          np.mean(names[test] == people[test])])
+            names = np.array(
+                [-1 if one.name is None else one.name for one in model.identify(orl.images)]
+            )
+            rates.append(
+                [np.mean(names[people >= enrolled] >= 0), np.mean(names[test] == people[test])]
+            )
         accepted, named = np.mean(rates, axis=0)
-        print(f"{enrolled} people enrolled on {t}: {accepted:.1%} of strangers' images accepted, "
-              f"{named:.1%} of the others named rightly.")
+        print(
+            f"{enrolled} people enrolled on {t}: {accepted:.1%} of strangers' images accepted, "
+            f"{named:.1%} of the others named rightly."
+        )
 
 
 def speed():
@@ -112,9 +130,11 @@ def speed():
         enrol = best_seconds(lambda: model.fit(images, people))
         ours = best_seconds(lambda: [model.identify([image]) for image in images[:20]]) / 20
         theirs = best_seconds(lambda: lbph(images[:20])) / 20
-        print(f"{name}: enrolling {enrol:.2f} s, peak "
-              f"{peak_megabytes(lambda: model.fit(images, people)):.0f} MB; identifying one image "
-              f"{1e3 * ours:.2f} ms against LBPH's {1e3 * theirs:.1f} ms ({theirs / ours:.0f}x).")
+        print(
+            f"{name}: enrolling {enrol:.2f} s, peak "
+            f"{peak_megabytes(lambda: model.fit(images, people)):.0f} MB; identifying one image "
+            f"{1e3 * ours:.2f} ms against LBPH's {1e3 * theirs:.1f} ms ({theirs / ours:.0f}x)."
+        )
         if name == "ORL":
             auto = best_seconds(lambda: FaceRecognizer(n_components="auto").fit(images, people))
             fisher = best_seconds(lambda: opencv("Fisher", images, people))

@@ -86,7 +86,8 @@ class Analysis(_Jobs):
         "bootstrap": lambda s: pc.bootstrap(s.model, s.X, s.y),
         "diagnose": lambda s: pc.diagnose(s.model, s.X, s.y).prediction_interval(s.X),
         "steps": lambda s: pc.cross_validate(
-            pc.PLS(5, steps=[pc.SavitzkyGolay(), pc.MSC(), pc.SNV()]), s.X, s.y),
+            pc.PLS(5, steps=[pc.SavitzkyGolay(), pc.MSC(), pc.SNV()]), s.X, s.y
+        ),
         "missing": lambda s: pc.cross_validate(pc.PLS(5, missing="skip"), s.gapped, s.y),
         "predict one row": lambda s: s.model.predict(s.X[:1]),
         "plot": _plot,
@@ -120,7 +121,8 @@ class Large(_WithFolder):
         "stream PCA": lambda s: _streamed(pc.PCA(), s.X, s.y).components_,
         "stream QDA": lambda s: _streamed(pc.QDA(), s.X, s.y > 0).means_,
         "memory map": lambda s: pc.cross_validate(
-            pc.PLS(10), np.load(s.folder / "X.npy", mmap_mode="r"), s.y),
+            pc.PLS(10), np.load(s.folder / "X.npy", mmap_mode="r"), s.y
+        ),
         "dask": _dask_fit,
         "save and load": lambda s: (pc.save(s.model, s.folder / "m"), pc.load(s.folder / "m")),
     }
@@ -143,10 +145,12 @@ class Faces(_WithFolder):
     jobs = {
         "make_faces": lambda s: faces.make_faces(),
         "load_faces": lambda s: faces.load_faces(s.folder),
-        "enrol and identify": lambda s: faces.FaceRecognizer().fit(
-            s.drawn.images, s.drawn.target).identify(s.drawn.images),
+        "enrol and identify": lambda s: (
+            faces.FaceRecognizer().fit(s.drawn.images, s.drawn.target).identify(s.drawn.images)
+        ),
         "evaluate with a report": lambda s: _command(
-            "evaluate", s.folder, "--cv", 5, "--report", s.folder / "report.html"),
+            "evaluate", s.folder, "--cv", 5, "--report", s.folder / "report.html"
+        ),
         "reproduce": lambda s: _command("reproduce", s.folder),
     }
     params = [list(jobs)]
@@ -157,7 +161,8 @@ class Faces(_WithFolder):
         for row, (image, person) in enumerate(zip(self.drawn.images, self.drawn.target)):
             (self.folder / str(person)).mkdir(exist_ok=True)
             (self.folder / str(person) / f"{row}.pgm").write_bytes(
-                b"P5 64 64 255\n" + image.astype(np.uint8).tobytes())
+                b"P5 64 64 255\n" + image.astype(np.uint8).tobytes()
+            )
 
 
 def timeraw_import():

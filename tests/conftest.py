@@ -6,13 +6,24 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ["MPLBACKEND"] = "Agg"
+# The tests run side by side on small tables, where BLAS threads only fight for the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
-    "quick", max_examples=25, derandomize=True, database=None, deadline=None,
-    suppress_health_check=list(HealthCheck))
+    "quick",
+    max_examples=25,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.register_profile(
-    "long", settings.get_profile("quick"), derandomize=False, print_blob=True,
-    max_examples=int(os.environ.get("PLS_CORE_EXAMPLES", 2000)))
+    "long",
+    settings.get_profile("quick"),
+    derandomize=False,
+    print_blob=True,
+    max_examples=int(os.environ.get("PLS_CORE_EXAMPLES", 2000)),
+)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

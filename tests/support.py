@@ -19,8 +19,12 @@ ALGORITHMS = ["nipals", "simpls", "principal"]
 
 def routes_of(algorithms, routes):
     """Principal components need an operator that can write its matrix out."""
-    return [(algorithm, route) for algorithm in algorithms for route in routes
-            if algorithm != "principal" or route not in ("rows", "implicit gram")]
+    return [
+        (algorithm, route)
+        for algorithm in algorithms
+        for route in routes
+        if algorithm != "principal" or route not in ("rows", "implicit gram")
+    ]
 
 
 @contextmanager
@@ -29,9 +33,15 @@ def forced(route="chosen", tiny_blocks=False):
     cheapest = costs.cheapest
 
     def choose(job):
-        impossible = (job.principal and route in ("rows", "implicit gram")
-                      or route == "downdated" and not job.partitions
-                      or route == "scatter" and not job.partitions and job.fits > 1)
+        impossible = (
+            job.principal
+            and route in ("rows", "implicit gram")
+            or route == "downdated"
+            and not job.partitions
+            or route == "scatter"
+            and not job.partitions
+            and job.fits > 1
+        )
         return cheapest(job) if impossible else route
 
     with ExitStack() as stack:
@@ -39,8 +49,11 @@ def forced(route="chosen", tiny_blocks=False):
             stack.enter_context(mock.patch.object(costs, "cheapest", choose))
             stack.enter_context(mock.patch.object(memory, "SMALL", 0))
         if tiny_blocks:
-            stack.enter_context(mock.patch.multiple(
-                memory, SMALL=0, BLOCK=96, BATCH=3000, COPY_FOR_A_FIT=200, COPY_FOR_FOLDS=0))
+            stack.enter_context(
+                mock.patch.multiple(
+                    memory, SMALL=0, BLOCK=96, BATCH=3000, COPY_FOR_A_FIT=200, COPY_FOR_FOLDS=0
+                )
+            )
         yield
 
 
@@ -61,8 +74,9 @@ def assert_close(actual, expected, tolerance=1e-8):
     """Relative to the largest expected value."""
     expected = np.asarray(expected, dtype=float)
     assert np.shape(actual) == expected.shape
-    np.testing.assert_allclose(actual, expected, rtol=0, equal_nan=False,
-                               atol=tolerance * np.abs(expected).max(initial=0))
+    np.testing.assert_allclose(
+        actual, expected, rtol=0, equal_nan=False, atol=tolerance * np.abs(expected).max(initial=0)
+    )
 
 
 def same_signs(columns, like):
@@ -102,7 +116,9 @@ class Problem:
     scale: bool
 
     def __repr__(self):
-        return f"Problem({self.kind}, seed={self.seed}, {self.X.shape}, {self.Y.shape}, {self.scale})"
+        return (
+            f"Problem({self.kind}, seed={self.seed}, {self.X.shape}, {self.Y.shape}, {self.scale})"
+        )
 
 
 seeds = st.integers(0, 2**32 - 1)
@@ -113,8 +129,11 @@ def problems(draw, wild_units=False):
     """With `wild_units`, badly scaled columns may also go unstandardised."""
     kind = draw(st.sampled_from(["tall", "wide", "rank-deficient", "badly scaled"]))
     n, seed, q = draw(st.integers(10, 30)), draw(seeds), draw(st.integers(1, 4))
-    p = draw({"tall": st.integers(2, n // 2), "wide": st.integers(2 * n, 70)}.get(
-        kind, st.integers(4, 45)))
+    p = draw(
+        {"tall": st.integers(2, n // 2), "wide": st.integers(2 * n, 70)}.get(
+            kind, st.integers(4, 45)
+        )
+    )
     random = np.random.default_rng(seed)
     X, Y = regression_data(n, p, q, seed)
     rank, scale = min(n - 1, p), draw(st.booleans())
@@ -123,5 +142,5 @@ def problems(draw, wild_units=False):
         X = X[:, :rank] @ random.normal(size=(rank, p))
     X = X + draw(st.sampled_from([0, 3, 20])) * random.normal(size=p)
     if kind == "badly scaled":
-        X, scale = X * 10.0**random.uniform(-6, 6, p), scale or not wild_units
+        X, scale = X * 10.0 ** random.uniform(-6, 6, p), scale or not wild_units
     return Problem(kind, seed, X, Y.reshape(n, q), rank, scale)

@@ -7,12 +7,18 @@ import pytest
 import scipy.sparse
 from sklearn.base import clone, is_classifier
 
-from pls_core import (
-    LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, FewerComponentsWarning, cross_validate)
+from pls_core import LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, FewerComponentsWarning, cross_validate
 from tests.reference import reductions
 from tests.reference.refits import refit, refit_every_count
 from tests.support import (
-    FOLD_ROUTES, assert_close, class_data, forced, may_stop_early, peak_bytes, regression_data)
+    FOLD_ROUTES,
+    assert_close,
+    class_data,
+    forced,
+    may_stop_early,
+    peak_bytes,
+    regression_data,
+)
 
 REGRESSORS = [PLS(3), PLS(3, "simpls", scale=False), PCR(3), PCR(3, scale=False)]
 CLASSIFIERS = [LDA(), QDA(), PLSDA(3), PCADA(3, QDA(), scale=False)]
@@ -147,8 +153,16 @@ def read_only(X):
 def test_row_08_any_dtype_and_layout(model, p, tiny_blocks, route):
     X, y = data_for(model, 15, p)
     X = np.clip(np.round(128 + 30 * X), 0, 255)
-    for given in (X.astype(np.uint8), X > 128, X.astype(np.int64), np.asfortranarray(X),
-                  X.repeat(2, axis=1)[:, ::2], read_only(X), X.astype(">f4"), X.astype("f2")):
+    for given in (
+        X.astype(np.uint8),
+        X > 128,
+        X.astype(np.int64),
+        np.asfortranarray(X),
+        X.repeat(2, axis=1)[:, ::2],
+        read_only(X),
+        X.astype(">f4"),
+        X.astype("f2"),
+    ):
         before = given.copy()
         with forced(tiny_blocks=tiny_blocks):
             assert_alike(model, given, np.array(given, dtype=float, order="C"), y)
@@ -166,8 +180,9 @@ def graded(n, p, rank=11):
 def test_row_09_pca_resolves_tiny_singular_values(shape, route):
     U, singular, V = graded(*shape)
     model = PCA().fit(U * singular @ V.T)
-    np.testing.assert_allclose(np.sqrt(model.explained_variance_ * (shape[0] - 1)), singular,
-                               rtol=1e-9, atol=1e-15)
+    np.testing.assert_allclose(
+        np.sqrt(model.explained_variance_ * (shape[0] - 1)), singular, rtol=1e-9, atol=1e-15
+    )
     assert_close(np.abs(model.components_ @ V), np.eye(11), 1e-5)
 
 
@@ -187,8 +202,10 @@ def test_row_09_regression_uses_tiny_singular_values(model, shape, route):
 def test_row_10_tied_singular_values(algorithm, route):
     y = np.arange(24) % 4
     X = np.hstack([np.eye(4)[y], np.eye(6)[np.arange(24) // 4]])
-    first, second = (PLS(3, algorithm).fit(rows, np.eye(4)[labels])
-                     for rows, labels in ((X, y), (X[::-1], y[::-1])))
+    first, second = (
+        PLS(3, algorithm).fit(rows, np.eye(4)[labels])
+        for rows, labels in ((X, y), (X[::-1], y[::-1]))
+    )
     assert_close(first.x_rotations_, second.x_rotations_, 1e-5)
     products = first.x_scores_.T @ first.x_scores_
     assert_close(products, np.diag(np.diag(products)), 1e-12)
@@ -287,7 +304,7 @@ def test_row_17_a_weak_signal_gets_a_model_and_figures(route):
 def test_row_18_q2_comes_from_pooled_errors(model, route):
     X, Y = regression_data()
     result = cross_validate(model, X, np.column_stack([Y, np.full(30, 0.1)]), cv="loo")
-    errors = ((result.predictions[..., :2] - Y)**2).mean(axis=1)
+    errors = ((result.predictions[..., :2] - Y) ** 2).mean(axis=1)
     assert_close(result.q2_by_response[:, :2], 1 - errors / Y.var(axis=0))
     assert (result.q2_by_response[:, 2] == 1).all()
 
@@ -300,9 +317,11 @@ def test_row_19_a_bad_cell_is_named(model, p, value, name, route):
     fitted, spoilt = clone(model).fit(X, y), X.copy()
     spoilt[12, 4] = value
     frame = pd.DataFrame(spoilt).add_suffix(" nm")
-    calls = [(lambda: clone(model).fit(frame, y), '"4 nm"'),
-             (lambda: clone(model).fit(spoilt, y, np.arange(21) != 12), "4"),
-             (lambda: (fitted.transform if isinstance(model, PCA) else fitted.predict)(spoilt), "4")]
+    calls = [
+        (lambda: clone(model).fit(frame, y), '"4 nm"'),
+        (lambda: clone(model).fit(spoilt, y, np.arange(21) != 12), "4"),
+        (lambda: (fitted.transform if isinstance(model, PCA) else fitted.predict)(spoilt), "4"),
+    ]
     if not isinstance(model, PCA):
         calls.append((lambda: cross_validate(model, frame, y, cv=3), '"4 nm"'))
         with pytest.raises(ValueError, match="y has .*at row 3"):
@@ -313,9 +332,11 @@ def test_row_19_a_bad_cell_is_named(model, p, value, name, route):
 
 
 @over([*MODELS, PCA(3)])
-@pytest.mark.parametrize("frame", [
-    pd.DataFrame, lambda X: pd.DataFrame(X).add_prefix("v"), pl.DataFrame],
-    ids=["numbered", "named", "polars"])
+@pytest.mark.parametrize(
+    "frame",
+    [pd.DataFrame, lambda X: pd.DataFrame(X).add_prefix("v"), pl.DataFrame],
+    ids=["numbered", "named", "polars"],
+)
 def test_row_20_columns_are_aligned_by_name(model, frame):
     X, y = data_for(model)
     table = frame(X)
@@ -333,13 +354,21 @@ def test_row_21_bad_input_is_explained_and_loses_nothing(model):
     use = fitted.transform if isinstance(model, PCA) else fitted.predict
     before, text = use(X), pd.DataFrame(X).astype(object)
     text.iloc[3, 2] = "n/a"
-    cases = [((X[:0], y[:0]), "X is empty"), ((X[:1], y[:1]), "only 1 sample"),
-             ((X[:, 0], y), "must be 2-D"), ((scipy.sparse.csr_array(X), y), "sparse"),
-             ((X + 1j, y), "Complex"), ((text, y), 'text "n/a" at row 3, column "2"'),
-             ((X.astype(str), y), "text"), (([[1, 2], [3]], y), "differ in length"),
-             ((X * 1e200, y), "too large"), ((X * 1e-200, y), "too small"),
-             ((X, y, -np.ones(21)), "negative at row 0"), ((X, y, np.ones(3)), "one weight for"),
-             ((X, y, np.full(21, 1 / 21)), "total more than 1; multiply")]
+    cases = [
+        ((X[:0], y[:0]), "X is empty"),
+        ((X[:1], y[:1]), "only 1 sample"),
+        ((X[:, 0], y), "must be 2-D"),
+        ((scipy.sparse.csr_array(X), y), "sparse"),
+        ((X + 1j, y), "Complex"),
+        ((text, y), 'text "n/a" at row 3, column "2"'),
+        ((X.astype(str), y), "text"),
+        (([[1, 2], [3]], y), "differ in length"),
+        ((X * 1e200, y), "too large"),
+        ((X * 1e-200, y), "too small"),
+        ((X, y, -np.ones(21)), "negative at row 0"),
+        ((X, y, np.ones(3)), "one weight for"),
+        ((X, y, np.full(21, 1 / 21)), "total more than 1; multiply"),
+    ]
     if not isinstance(model, PCA):
         cases.append(((X, y[1:]), "y has 20 rows but X has 21"))
     if is_classifier(model):

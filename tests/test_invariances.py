@@ -9,8 +9,19 @@ from sklearn.base import clone, is_classifier
 from pls_core import LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, cross_validate
 from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data, seeds
 
-MODELS = [PLS(3), PLS(), PLS(3, "simpls"), PLS(2, keep=4), PCR(3), PCA(3, scale=True), LDA(),
-          QDA(), PLSDA(3), PLSDA(), PCADA(3, QDA())]
+MODELS = [
+    PLS(3),
+    PLS(),
+    PLS(3, "simpls"),
+    PLS(2, keep=4),
+    PCR(3),
+    PCA(3, scale=True),
+    LDA(),
+    QDA(),
+    PLSDA(3),
+    PLSDA(),
+    PCADA(3, QDA()),
+]
 pytestmark = pytest.mark.parametrize("model", MODELS, ids=repr)
 cases = given(seed=seeds, p=st.sampled_from([5, 12, 40]))
 
@@ -45,14 +56,14 @@ def test_column_order(model, seed, p):
 @cases
 def test_units(model, seed, p):
     X, y, new, random = sample(model, seed, p)
-    units = 10.0**random.uniform(-12, 12, p)
+    units = 10.0 ** random.uniform(-12, 12, p)
     assert_close(output(model, X * units, y, new * units), output(model, X, y, new))
 
 
 @cases
 def test_offsets(model, seed, p):
     X, y, new, random = sample(model, seed, p)
-    offsets = np.round(10.0**random.uniform(0, 9, p))
+    offsets = np.round(10.0 ** random.uniform(0, 9, p))
     X, new = X + offsets, new + offsets
     assert_close(output(model, X, y, new), output(model, X - offsets, y, new - offsets))
 
@@ -69,8 +80,10 @@ def test_renamed_labels_or_reordered_responses(model, seed, p):
 def test_weights_against_duplicated_rows(model, seed, p):
     X, y, new, random = sample(model, seed, p)
     counts = random.integers(1, 4, len(X))
-    assert_close(output(model, X, y, new, counts),
-                 output(model, X.repeat(counts, axis=0), y.repeat(counts, axis=0), new))
+    assert_close(
+        output(model, X, y, new, counts),
+        output(model, X.repeat(counts, axis=0), y.repeat(counts, axis=0), new),
+    )
 
 
 @cases
@@ -81,8 +94,12 @@ def test_zero_weights_against_dropped_rows(model, seed, p):
     assert_close(output(model, X, y, new, kept), output(model, X[kept], y[kept], new))
 
 
-@given(seed=seeds, p=st.sampled_from([5, 40]), route=st.sampled_from(FOLD_ROUTES),
-       tiny_blocks=st.booleans())
+@given(
+    seed=seeds,
+    p=st.sampled_from([5, 40]),
+    route=st.sampled_from(FOLD_ROUTES),
+    tiny_blocks=st.booleans(),
+)
 def test_operator_and_chunk_size(model, seed, p, route, tiny_blocks):
     X, y, new, random = sample(model, seed, p)
     weights = random.permutation(len(X)) % 8 / 2

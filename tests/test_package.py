@@ -10,8 +10,18 @@ import pytest
 import pls_core
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["linalg", "estimator", "validation", "preprocessing", "reduction", "discriminant",
-          "inspection", "faces", "saving", "cli"]
+LAYERS = [
+    "linalg",
+    "estimator",
+    "validation",
+    "preprocessing",
+    "reduction",
+    "discriminant",
+    "inspection",
+    "faces",
+    "saving",
+    "cli",
+]
 
 
 def test_imports_point_down_the_layers():
@@ -50,14 +60,19 @@ def test_every_public_name_loads_and_is_documented():
 PAGES = [ROOT / "README.rst", *sorted(ROOT.glob("docs/*.rst"))]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if ">>>" in page.read_text("utf-8")],
-                         ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if ">>>" in page.read_text("utf-8")], ids=lambda page: page.name
+)
 def test_examples_in_the_docs_run(page, request, tmp_path, monkeypatch):
     if "PLS_CORE_DATA" in page.read_text("utf-8").partition(">>>")[2] and page.name != "README.rst":
         monkeypatch.setenv("PLS_CORE_DATA", str(request.getfixturevalue("data_dir")))
     monkeypatch.chdir(tmp_path)
-    outcome = doctest.testfile(str(page), module_relative=False, encoding="utf-8",
-                               optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    outcome = doctest.testfile(
+        str(page),
+        module_relative=False,
+        encoding="utf-8",
+        optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
+    )
     assert outcome.attempted and not outcome.failed
 
 

@@ -22,9 +22,15 @@ def read(data_dir, name):
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@pytest.mark.parametrize("model, key", [
-    (PLS(10, scale=False), "pls_unscaled"), (PLS(10), "pls_scaled"),
-    (PCR(10, scale=False), "pcr_unscaled")], ids=repr)
+@pytest.mark.parametrize(
+    "model, key",
+    [
+        (PLS(10, scale=False), "pls_unscaled"),
+        (PLS(10), "pls_scaled"),
+        (PCR(10, scale=False), "pcr_unscaled"),
+    ],
+    ids=repr,
+)
 def test_gasoline_errors_equal_r(data_dir, r, model, key, route):
     X, y = read(data_dir, "gasoline")
     if isinstance(model, PCR) and route in ("scatter", "downdated"):
@@ -45,9 +51,18 @@ def test_gasoline_model_and_its_diagnostics(data_dir, r):
     limits = diagnose(model, X, y)
     assert (round(limits.training.t2_limit, 2), round(limits.t2_limit, 2)) == (9.05, 10.87)
     result = cross_validate(PLS(10, scale=False), X, y, cv="loo")
-    assert list(result.error[:8].round(4)) == [1.3282, .3813, .2579, .2412, .2412, .2294, .2191, .228]
+    assert list(result.error[:8].round(4)) == [
+        1.3282,
+        0.3813,
+        0.2579,
+        0.2412,
+        0.2412,
+        0.2294,
+        0.2191,
+        0.228,
+    ]
     assert (result.best(), result.best("one-sigma")) == (7, r["gasoline"]["one_sigma"])
-    assert round(result.q2[3], 5) == .97474
+    assert round(result.q2[3], 5) == 0.97474
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
@@ -95,8 +110,10 @@ def test_pls_and_pca_equal_scikit_learn(shape, scale):
 def test_discriminants_equal_scikit_learn_once_its_divisors_are_allowed_for():
     X, y = class_data(60, 5)
     theirs = discriminant_analysis.LinearDiscriminantAnalysis(solver="lsqr").fit(X, y)
-    assert_close(np.diff(LDA(0).fit(X, y).decision_function(X)),
-                 np.diff(theirs.decision_function(X)) * 57 / 60)
+    assert_close(
+        np.diff(LDA(0).fit(X, y).decision_function(X)),
+        np.diff(theirs.decision_function(X)) * 57 / 60,
+    )
     theirs = discriminant_analysis.QuadraticDiscriminantAnalysis(store_covariance=True).fit(X, y)
     factor = np.cov(X[y == 0].T)[0, 0] / theirs.covariance_[0][0, 0]
     assert np.isclose(factor, 20 / 19) or np.isclose(factor, 1)  # n_k since version 1.8

@@ -21,12 +21,21 @@ def pca(n, p, K):
     def answer(model):
         return np.sqrt(model.explained_variance_[:count])
 
-    solvers = ["full", *["covariance_eigh"] * (p <= WIDEST_FOR_XTX),
-               *["arpack", "randomized"] * bool(K)]
-    return Race(Entrant(lambda: PCA(K).fit(X), answer),
-                {f"scikit-learn {solver}": Entrant(
-                    lambda solver=solver: Theirs(K, svd_solver=solver).fit(X), answer, 1e-6)
-                 for solver in solvers}, lambda: floors.pca(X, count))
+    solvers = [
+        "full",
+        *["covariance_eigh"] * (p <= WIDEST_FOR_XTX),
+        *["arpack", "randomized"] * bool(K),
+    ]
+    return Race(
+        Entrant(lambda: PCA(K).fit(X), answer),
+        {
+            f"scikit-learn {solver}": Entrant(
+                lambda solver=solver: Theirs(K, svd_solver=solver).fit(X), answer, 1e-6
+            )
+            for solver in solvers
+        },
+        lambda: floors.pca(X, count),
+    )
 
 
 def discriminant(kind, n, p, count, shrinkage):
@@ -35,8 +44,9 @@ def discriminant(kind, n, p, count, shrinkage):
 
     X, y = data.classes(n, p, count)
     ours = LDA(shrinkage, "identity") if kind == "LDA" else QDA(0, shrinkage, "identity")
-    make = (theirs.LinearDiscriminantAnalysis if kind == "LDA"
-            else theirs.QuadraticDiscriminantAnalysis)
+    make = (
+        theirs.LinearDiscriminantAnalysis if kind == "LDA" else theirs.QuadraticDiscriminantAnalysis
+    )
     solvers = ["eigen", *["lsqr"] * (kind == "LDA"), *["svd"] * (not shrinkage)]
     divisors = n / (n - count)
 
@@ -45,7 +55,8 @@ def discriminant(kind, n, p, count, shrinkage):
 
     def logits(model):
         return np.diff(model.decision_function(X[:50]).reshape(50, -1), prepend=[[0]] * 50)[
-            :, count > 2:]
+            :, count > 2 :
+        ]
 
     def comparable(model):
         """Their covariances are ours times (n - G) / n; undo that in the distances."""
@@ -54,12 +65,16 @@ def discriminant(kind, n, p, count, shrinkage):
         model.scalings_ = [values * divisors for values in model.scalings_]
         return logits(model)
 
-    peers = {f"scikit-learn {solver}": Entrant(
-        run(make(solver=solver, shrinkage=shrinkage or None)), comparable, 1e-6)
-        for solver in solvers}
+    peers = {
+        f"scikit-learn {solver}": Entrant(
+            run(make(solver=solver, shrinkage=shrinkage or None)), comparable, 1e-6
+        )
+        for solver in solvers
+    }
     vectors = count if kind == "LDA" else count * p // 2
-    return Race(Entrant(run(ours), logits), peers,
-                lambda: floors.gram(X) + floors.product(X, vectors))
+    return Race(
+        Entrant(run(ours), logits), peers, lambda: floors.gram(X) + floors.product(X, vectors)
+    )
 
 
 def orl_pipelines(kind):
@@ -82,15 +97,25 @@ def orl_pipelines(kind):
         return make_pipeline(*reduction, LinearDiscriminantAnalysis(priors=np.full(40, 1 / 40)))
 
     def loop():
-        return [[pipeline(k).fit(np.delete(X, row, 0), np.delete(y, row)).predict(X[[row]])[0]
-                 for k in range(1, 51)] for row in range(TIMED_FOLDS)]
+        return [
+            [
+                pipeline(k).fit(np.delete(X, row, 0), np.delete(y, row)).predict(X[[row]])[0]
+                for k in range(1, 51)
+            ]
+            for row in range(TIMED_FOLDS)
+        ]
 
     model = {"PLSDA": PLSDA, "PCADA": PCADA}[kind](50, LDA(0, priors="equal"))
     # Their iterations stop early, which can move a near-tie among the first few components.
-    return Race(Entrant(lambda: cross_validate(model, X, y, cv="loo").predictions.T[:, 19:] + 1),
-                {f"scikit-learn, {TIMED_FOLDS} folds timed": Entrant(
-                    loop, lambda labels: np.array(labels)[:, 19:] + 1, 0, TIMED_FOLDS / 400)},
-                lambda: floors.pls(X, 50, 400) if kind == "PLSDA" else 400 * floors.pca(X, 50))
+    return Race(
+        Entrant(lambda: cross_validate(model, X, y, cv="loo").predictions.T[:, 19:] + 1),
+        {
+            f"scikit-learn, {TIMED_FOLDS} folds timed": Entrant(
+                loop, lambda labels: np.array(labels)[:, 19:] + 1, 0, TIMED_FOLDS / 400
+            )
+        },
+        lambda: floors.pls(X, 50, 400) if kind == "PLSDA" else 400 * floors.pca(X, 50),
+    )
 
 
 def orl_against_regression():
@@ -100,7 +125,11 @@ def orl_against_regression():
     """
     faces = data.orl(4)
     X, y = faces.data, faces.target
-    return Race(Entrant(lambda: cross_validate(PLSDA(50), X, y, cv="loo").rows, len),
-                {name: Entrant(run, len) for name, run
-                 in ikpls_folds(X, np.eye(40)[y][:, :39], 50, np.arange(400)).items()},
-                lambda: floors.pls(X, 50, 400))
+    return Race(
+        Entrant(lambda: cross_validate(PLSDA(50), X, y, cv="loo").rows, len),
+        {
+            name: Entrant(run, len)
+            for name, run in ikpls_folds(X, np.eye(40)[y][:, :39], 50, np.arange(400)).items()
+        },
+        lambda: floors.pls(X, 50, 400),
+    )

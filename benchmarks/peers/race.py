@@ -62,7 +62,7 @@ def best_seconds(run, first=None):
 def agree(theirs, ours, tolerance):
     """A peer that does a share of the job answers for the first rows."""
     theirs, ours = np.squeeze(theirs).astype(float), np.squeeze(ours).astype(float)
-    ours = ours[:len(theirs)] if ours.ndim else ours
+    ours = ours[: len(theirs)] if ours.ndim else ours
     return np.abs(theirs - ours).max() <= tolerance * np.abs(ours).max()
 
 

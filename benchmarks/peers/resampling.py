@@ -32,13 +32,25 @@ def permutations(name, K):
     ys = [y, *(random.permutation(y) for _ in range(TIMED_PERMUTATIONS - 1))]
 
     def loop(way):
-        return [np.sqrt(np.mean((in_row_order(ikpls_folds(X, each, K, folds)[way](), folds)[
-            -1, :, 0] - each)**2)) for each in ys][0]
+        return [
+            np.sqrt(
+                np.mean(
+                    (in_row_order(ikpls_folds(X, each, K, folds)[way](), folds)[-1, :, 0] - each)
+                    ** 2
+                )
+            )
+            for each in ys
+        ][0]
 
-    return Race(Entrant(lambda: permutation_test(PLS(K), X, y, cv=folds).error),
-                {f"{way}, {TIMED_PERMUTATIONS} timed": Entrant(
-                    lambda way=way: loop(way), share=TIMED_PERMUTATIONS / 1000)
-                 for way in loops(X, K)})
+    return Race(
+        Entrant(lambda: permutation_test(PLS(K), X, y, cv=folds).error),
+        {
+            f"{way}, {TIMED_PERMUTATIONS} timed": Entrant(
+                lambda way=way: loop(way), share=TIMED_PERMUTATIONS / 1000
+            )
+            for way in loops(X, K)
+        },
+    )
 
 
 def nested(name):
@@ -52,14 +64,17 @@ def nested(name):
             rows, own = X[folds != fold], y[folds != fold]
             inner = np.arange(len(rows))
             held = in_row_order(ikpls_folds(rows, own, SEARCHED, inner)[way](), inner)[..., 0]
-            losses = ((held - own)**2).sum(axis=1)
+            losses = ((held - own) ** 2).sum(axis=1)
             k = int(np.argmax(losses <= losses.min() * (1 + 1e-9))) + 1
-            predictions[folds == fold] = ikpls_model().fit(rows, own, k).predict(
-                X[folds == fold], k)[:, 0]
+            predictions[folds == fold] = (
+                ikpls_model().fit(rows, own, k).predict(X[folds == fold], k)[:, 0]
+            )
         return predictions
 
-    return Race(Entrant(lambda: cross_validate(PLS(), X, y, cv=folds).predictions),
-                {way: Entrant(lambda way=way: loop(way), tolerance=1e-6) for way in loops(X, 1)})
+    return Race(
+        Entrant(lambda: cross_validate(PLS(), X, y, cv=folds).predictions),
+        {way: Entrant(lambda way=way: loop(way), tolerance=1e-6) for way in loops(X, 1)},
+    )
 
 
 def streaming_pca(n, p, chunk):
@@ -70,9 +85,11 @@ def streaming_pca(n, p, chunk):
 
     def stream(model):
         for start in range(0, n, chunk):
-            model.partial_fit(X[start:start + chunk])
+            model.partial_fit(X[start : start + chunk])
         return model.explained_variance_
 
-    return Race(Entrant(lambda: stream(PCA())),
-                {"scikit-learn IncrementalPCA": Entrant(lambda: stream(IncrementalPCA()))},
-                lambda: floors.gram(X))
+    return Race(
+        Entrant(lambda: stream(PCA())),
+        {"scikit-learn IncrementalPCA": Entrant(lambda: stream(IncrementalPCA()))},
+        lambda: floors.gram(X),
+    )

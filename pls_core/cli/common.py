@@ -35,18 +35,28 @@ def new_file(text: str) -> Path:
     """Checked now, so that a long run does not end with nowhere to write."""
     path = Path(text)
     if path.is_dir() or not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(f"cannot write {text}; name a file in a folder that exists")
+        raise argparse.ArgumentTypeError(
+            f"cannot write {text}; name a file in a folder that exists"
+        )
     return path
 
 
 def add_descriptor(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--descriptor", choices=list(DESCRIPTORS), default="gradients",
-                         help="what is measured in each image (default: gradients)")
+    command.add_argument(
+        "--descriptor",
+        choices=list(DESCRIPTORS),
+        default="gradients",
+        help="what is measured in each image (default: gradients)",
+    )
 
 
 def add_report(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--report", type=new_file, metavar="FILE.html",
-                         help="also write a page with charts and the mistaken photographs")
+    command.add_argument(
+        "--report",
+        type=new_file,
+        metavar="FILE.html",
+        help="also write a page with charts and the mistaken photographs",
+    )
 
 
 def write_report(report: Report, path: Path) -> None:

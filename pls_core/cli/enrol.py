@@ -8,17 +8,25 @@ from ..validation.progress import Progress
 from ..validation.text import printable
 from .common import DIRECTORY_HELP, Output, add_descriptor, new_file
 
-ABOUT = ("Learn the people in a folder and save a model. Each person's folder gives their name, "
-         "and one image each is enough.")
+ABOUT = (
+    "Learn the people in a folder and save a model. Each person's folder gives their name, "
+    "and one image each is enough."
+)
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("directory", metavar="DIR", help=DIRECTORY_HELP)
-    command.add_argument("-o", "--output", required=True, type=new_file, metavar="MODEL",
-                         help="the file to write")
-    command.add_argument("--false-accept", type=_rate, default=0.05, metavar="RATE",
-                         help='the share of strangers that may be given a name, or "none" to name '
-                              "everybody (default: 0.05)")
+    command.add_argument(
+        "-o", "--output", required=True, type=new_file, metavar="MODEL", help="the file to write"
+    )
+    command.add_argument(
+        "--false-accept",
+        type=_rate,
+        default=0.05,
+        metavar="RATE",
+        help='the share of strangers that may be given a name, or "none" to name '
+        "everybody (default: 0.05)",
+    )
     add_descriptor(command)
 
 
@@ -28,14 +36,23 @@ def run(arguments: argparse.Namespace) -> Output:
     with Progress("enrolling") as bar:
         model.fit(files.read(bar.show), files.target_names[files.target])
     save(model, arguments.output)
-    rejection = ("Strangers are not rejected." if model.threshold_ is None else
-                 f"A face that scores {model.threshold_:.3f} or less is a stranger.")
+    rejection = (
+        "Strangers are not rejected."
+        if model.threshold_ is None
+        else f"A face that scores {model.threshold_:.3f} or less is a stranger."
+    )
     return Output(
         f"Enrolled {len(model.classes_)} people from {len(files.target)} images in "
         f"{printable(arguments.output)}.\n{rejection}",
-        {"model": str(arguments.output), "people": files.target_names.tolist(),
-         "images": len(files.target), "components": model.n_components_,
-         "false_accept": arguments.false_accept, "threshold": model.threshold_})
+        {
+            "model": str(arguments.output),
+            "people": files.target_names.tolist(),
+            "images": len(files.target),
+            "components": model.n_components_,
+            "false_accept": arguments.false_accept,
+            "threshold": model.threshold_,
+        },
+    )
 
 
 def _rate(text: str) -> float | None:

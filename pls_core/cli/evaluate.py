@@ -16,16 +16,21 @@ from ..validation.progress import Progress
 from ..validation.text import printable, table
 from .common import DIRECTORY_HELP, Output, add_descriptor, add_report, positive, write_report
 
-ABOUT = ("Measure how often the recogniser names a held-out image wrongly. Everything is refitted "
-         "in each fold, and copies of one photograph stay in one fold.")
+ABOUT = (
+    "Measure how often the recogniser names a held-out image wrongly. Everything is refitted "
+    "in each fold, and copies of one photograph stay in one fold."
+)
 _MOST_LISTED = 5
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("directory", metavar="DIR", help=DIRECTORY_HELP)
-    command.add_argument("--cv", type=lambda text: text if text == "loo" else positive(text),
-                         metavar="N|loo", help="a number of folds, or leave one out "
-                         "(default: loo up to 100 images, then 10 folds)")
+    command.add_argument(
+        "--cv",
+        type=lambda text: text if text == "loo" else positive(text),
+        metavar="N|loo",
+        help="a number of folds, or leave one out (default: loo up to 100 images, then 10 folds)",
+    )
     add_descriptor(command)
     add_report(command)
 
@@ -38,19 +43,37 @@ def run(arguments: argparse.Namespace) -> Output:
     with Progress("cross-validating", len(trial.folds)) as bar:
         predicted = trial.predict(FaceRecognizer(arguments.descriptor), bar.advance)[0]
     names, n = files.target_names.tolist(), len(predicted)
-    mistakes = [{"image": str(files.filenames[row]), "name": names[files.target[row]],
-                 "taken_for": names[predicted[row]]}
-                for row in np.flatnonzero(predicted != files.target)]
-    text = (f"{printable(arguments.directory)}: {len(names)} people, {n} images, "
-            f"{len(trial.folds)} folds.\n{len(mistakes)} named wrongly: {len(mistakes) / n:.2%}.")
+    mistakes = [
+        {
+            "image": str(files.filenames[row]),
+            "name": names[files.target[row]],
+            "taken_for": names[predicted[row]],
+        }
+        for row in np.flatnonzero(predicted != files.target)
+    ]
+    text = (
+        f"{printable(arguments.directory)}: {len(names)} people, {n} images, "
+        f"{len(trial.folds)} folds.\n{len(mistakes)} named wrongly: {len(mistakes) / n:.2%}."
+    )
     if arguments.report:
         write_report(_report(trial, text, predicted, arguments.descriptor), arguments.report)
     if mistakes:
-        text += "\n\n" + table({key.replace("_", " "): [mistake[key] for mistake in mistakes]
-                                for key in mistakes[0]}, left=3)
-    return Output(text, {"people": len(names), "images": n, "folds": len(trial.folds),
-                         "wrong": len(mistakes), "error": len(mistakes) / n, "mistakes": mistakes,
-                         "duplicates": trial.duplicates})
+        text += "\n\n" + table(
+            {key.replace("_", " "): [mistake[key] for mistake in mistakes] for key in mistakes[0]},
+            left=3,
+        )
+    return Output(
+        text,
+        {
+            "people": len(names),
+            "images": n,
+            "folds": len(trial.folds),
+            "wrong": len(mistakes),
+            "error": len(mistakes) / n,
+            "mistakes": mistakes,
+            "duplicates": trial.duplicates,
+        },
+    )
 
 
 def _warn_of_flaws(trial: Trial) -> None:
@@ -58,21 +81,33 @@ def _warn_of_flaws(trial: Trial) -> None:
         return "; ".join(items[:_MOST_LISTED]) + "; ..." * (len(items) > _MOST_LISTED)
 
     if duplicates := trial.duplicates:
-        warnings.warn(f"duplicate images would flatter the error, so each set of copies "
-                      f"({len(duplicates)} in all) is kept in one fold: "
-                      + listed([" = ".join(group) for group in duplicates]))
+        warnings.warn(
+            f"duplicate images would flatter the error, so each set of copies "
+            f"({len(duplicates)} in all) is kept in one fold: "
+            + listed([" = ".join(group) for group in duplicates])
+        )
     if alone := trial.files.target_names[np.bincount(trial.files.target) == 1].tolist():
-        warnings.warn("a person with one image cannot be named once it is held out, and counts "
-                      f"as a mistake: {listed(alone)}")
+        warnings.warn(
+            "a person with one image cannot be named once it is held out, and counts "
+            f"as a mistake: {listed(alone)}"
+        )
 
 
 def _report(trial: Trial, text: str, predicted: Array, descriptor: str) -> Report:
     files, count = trial.files, usual_count(trial.data.n_classes)
     with Progress("drawing the report", 2 * len(trial.folds)) as bar:
-        curves = {name: (trial.predict(pipeline(kind, count), bar.advance) != files.target).mean(1)
-                  for name, kind in (("PLS", PLSDA), ("PCA", PCADA))}
-    return Report("Face recognition: evaluation", text, files,
-                  lambda row: read_image(str(files.filenames[row])),
-                  range(1, len(curves["PLS"]) + 1), curves,
-                  f"Shrunk LDA on components of the {descriptor}, in the same folds.", predicted,
-                  "The recogniser")
+        curves = {
+            name: (trial.predict(pipeline(kind, count), bar.advance) != files.target).mean(1)
+            for name, kind in (("PLS", PLSDA), ("PCA", PCADA))
+        }
+    return Report(
+        "Face recognition: evaluation",
+        text,
+        files,
+        lambda row: read_image(str(files.filenames[row])),
+        range(1, len(curves["PLS"]) + 1),
+        curves,
+        f"Shrunk LDA on components of the {descriptor}, in the same folds.",
+        predicted,
+        "The recogniser",
+    )

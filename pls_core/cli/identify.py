@@ -9,8 +9,10 @@ from ..validation.progress import Progress
 from ..validation.text import table
 from .common import Output, explain
 
-ABOUT = ("Name the face in each image, or call it a stranger. An image that cannot be read is "
-         "reported, the others are still identified, and the exit code is 1.")
+ABOUT = (
+    "Name the face in each image, or call it a stranger. An image that cannot be read is "
+    "reported, the others are still identified, and the exit code is 1."
+)
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -21,8 +23,10 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Output:
     model = load(arguments.model)
     if not isinstance(model, FaceRecognizer):
-        raise ValueError(f"{arguments.model} holds a {type(model).__name__}, not a face "
-                         "recogniser; make one with pls-core enrol")
+        raise ValueError(
+            f"{arguments.model} holds a {type(model).__name__}, not a face "
+            "recogniser; make one with pls-core enrol"
+        )
     found: list[tuple[str, Identification]] = []
     failures = []
     with Progress("identifying", len(arguments.images)) as bar:
@@ -32,12 +36,24 @@ def run(arguments: argparse.Namespace) -> Output:
             except (ValueError, OSError, ImportError) as error:
                 failures.append(explain(error))
             bar.advance(1)
-    text = table({
-        "image": [path for path, _ in found],
-        "name": ["(stranger)" if one.name is None else one.name for _, one in found],
-        "score": [f"{one.score:.3f}" for _, one in found],
-        "runners-up": [", ".join(f"{other.name} {other.score:.3f}" for other in one.runners_up)
-                       for _, one in found]}, left=4)
-    return Output(text, {"threshold": model.threshold_, "errors": failures,
-                         "results": [{"image": path, **asdict(one)} for path, one in found]},
-                  failures)
+    text = table(
+        {
+            "image": [path for path, _ in found],
+            "name": ["(stranger)" if one.name is None else one.name for _, one in found],
+            "score": [f"{one.score:.3f}" for _, one in found],
+            "runners-up": [
+                ", ".join(f"{other.name} {other.score:.3f}" for other in one.runners_up)
+                for _, one in found
+            ],
+        },
+        left=4,
+    )
+    return Output(
+        text,
+        {
+            "threshold": model.threshold_,
+            "errors": failures,
+            "results": [{"image": path, **asdict(one)} for path, one in found],
+        },
+        failures,
+    )

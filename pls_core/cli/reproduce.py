@@ -11,10 +11,14 @@ from ..validation.progress import Progress
 from ..validation.text import printable, table
 from .common import DIRECTORY_HELP, Output, add_report, positive, write_report
 
-ABOUT = ('Run the experiment of Baek\'s "Face recognition by PLS". It counts the leave-one-out '
-         "errors of LDA and QDA on PCA and PLS scores. With no DIR it uses drawn faces.")
-WHY = ('"Fitted once" lets the held-out label shape the PLS components, which flatters them; '
-       '"refitted" is the error to expect.')
+ABOUT = (
+    'Run the experiment of Baek\'s "Face recognition by PLS". It counts the leave-one-out '
+    "errors of LDA and QDA on PCA and PLS scores. With no DIR it uses drawn faces."
+)
+WHY = (
+    '"Fitted once" lets the held-out label shape the PLS components, which flatters them; '
+    '"refitted" is the error to expect.'
+)
 _ORL_SHAPE = (400, 112, 92)
 _MOST_COUNTS = 1000
 
@@ -23,10 +27,18 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     source = command.add_mutually_exclusive_group()
     source.add_argument("directory", nargs="?", metavar="DIR", help=DIRECTORY_HELP)
     source.add_argument("--orl", action="store_true", help="download the ORL faces, once")
-    command.add_argument("--block", type=positive, metavar="N",
-                         help="average over N x N pixels (default: 4 for ORL, 32 for Manchester)")
-    command.add_argument("--components", type=_counts, metavar="FIRST:LAST:STEP",
-                         help="or a list, as 5,10,20 (default: 20:50:5; for Manchester 20:100:10)")
+    command.add_argument(
+        "--block",
+        type=positive,
+        metavar="N",
+        help="average over N x N pixels (default: 4 for ORL, 32 for Manchester)",
+    )
+    command.add_argument(
+        "--components",
+        type=_counts,
+        metavar="FIRST:LAST:STEP",
+        help="or a list, as 5,10,20 (default: 20:50:5; for Manchester 20:100:10)",
+    )
     add_report(command)
 
 
@@ -35,23 +47,46 @@ def run(arguments: argparse.Namespace) -> Output:
     components = arguments.components or paper.default_components(faces)
     with Progress("leaving one out", paper.steps(faces)) as bar:
         result = paper.reproduce(faces, components, bar.advance)
-    errors = {protocol: {row: result.errors(protocol, row) for row in paper.ROWS}
-              for protocol in paper.PROTOCOLS}
-    published = {row: [dict(zip(paper.ORL_COMPONENTS, counts)).get(k) for k in components]
-                 for row, counts in paper.PUBLISHED_ORL.items()} if orl else None
+    errors = {
+        protocol: {row: result.errors(protocol, row) for row in paper.ROWS}
+        for protocol in paper.PROTOCOLS
+    }
+    published = (
+        {
+            row: [dict(zip(paper.ORL_COMPONENTS, counts)).get(k) for k in components]
+            for row, counts in paper.PUBLISHED_ORL.items()
+        }
+        if orl
+        else None
+    )
     n, height, width = faces.images.shape
-    source = ("ORL" if orl else "Synthetic faces" if faces.synthetic
-              else printable(arguments.directory))
-    heading = (f"{source}: {len(faces.target_names)} people, {n} images, {height} x {width} pixels "
-               f"(blocks of {block}).\nLeave-one-out errors out of {n}, by number of components.")
+    source = (
+        "ORL" if orl else "Synthetic faces" if faces.synthetic else printable(arguments.directory)
+    )
+    heading = (
+        f"{source}: {len(faces.target_names)} people, {n} images, {height} x {width} pixels "
+        f"(blocks of {block}).\nLeave-one-out errors out of {n}, by number of components."
+    )
     text = f"{heading}\n\n{_table(components, errors, published, block)}\n\n{WHY}"
     if arguments.report:
-        write_report(_report(f"Face recognition by PLS: {source}", text, faces, result),
-                     arguments.report)
-    return Output(text, {
-        "source": source, "synthetic": faces.synthetic, "people": len(faces.target_names),
-        "images": n, "size": [height, width], "block": block, "components": components,
-        "errors": errors, "paper": published, "note": WHY})
+        write_report(
+            _report(f"Face recognition by PLS: {source}", text, faces, result), arguments.report
+        )
+    return Output(
+        text,
+        {
+            "source": source,
+            "synthetic": faces.synthetic,
+            "people": len(faces.target_names),
+            "images": n,
+            "size": [height, width],
+            "block": block,
+            "components": components,
+            "errors": errors,
+            "paper": published,
+            "note": WHY,
+        },
+    )
 
 
 def _counts(text: str) -> list[int]:
@@ -59,8 +94,9 @@ def _counts(text: str) -> list[int]:
         return sorted({positive(part) for part in text.split(",")})
     first, last, *step = map(positive, text.split(":"))
     if len(step) > 1 or not 0 <= last - first < _MOST_COUNTS:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a rising range of at most "
-                                         f"{_MOST_COUNTS}, such as 20:50:5")
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a rising range of at most {_MOST_COUNTS}, such as 20:50:5"
+        )
     return list(range(first, last + 1, *step))
 
 
@@ -85,18 +121,37 @@ def _table(components: list[int], errors: dict[str, Any], published: Any, block:
     sources = dict(errors)
     if published:
         sources["the paper" + " (blocks of 4)" * (block != 4)] = published
-    lines = [(row if place == 0 else "", name, *counts[row]) for row in paper.ROWS
-             for place, (name, counts) in enumerate(sources.items())]
+    lines = [
+        (row if place == 0 else "", name, *counts[row])
+        for row in paper.ROWS
+        for place, (name, counts) in enumerate(sources.items())
+    ]
     headings = ["method", "protocol", *(f"K={k}" for k in components)]
-    return table({heading: ["-" if cell is None else cell for cell in column]
-                  for heading, column in zip(headings, zip(*lines))}, left=2)
+    return table(
+        {
+            heading: ["-" if cell is None else cell for cell in column]
+            for heading, column in zip(headings, zip(*lines))
+        },
+        left=2,
+    )
 
 
 def _report(title: str, text: str, faces: Faces, result: paper.Reproduction) -> Report:
-    curves = {f"{method}, {protocol}":
-              np.divide(result.errors(protocol, f"LDA, {method}"), len(faces.target))
-              for protocol in paper.PROTOCOLS for method in ("PLS", "PCA")}
-    return Report(title, text, faces, faces.images.__getitem__, result.components, curves,
-                  "LDA on the scores, by leave-one-out.",
-                  result.predictions["refitted"]["LDA, PLS"][-1],
-                  f"LDA on {result.components[-1]} refitted PLS components")
+    curves = {
+        f"{method}, {protocol}": np.divide(
+            result.errors(protocol, f"LDA, {method}"), len(faces.target)
+        )
+        for protocol in paper.PROTOCOLS
+        for method in ("PLS", "PCA")
+    }
+    return Report(
+        title,
+        text,
+        faces,
+        faces.images.__getitem__,
+        result.components,
+        curves,
+        "LDA on the scores, by leave-one-out.",
+        result.predictions["refitted"]["LDA, PLS"][-1],
+        f"LDA on {result.components[-1]} refitted PLS components",
+    )

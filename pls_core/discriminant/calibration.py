@@ -26,8 +26,9 @@ def calibrated_curve(counts: Array, logits: Array, codes: Array, weights: Array)
     for part in memory.chunks(len(counts), logits[0].size, memory.BLOCK // 4):
         # Classes before rows: NumPy reduces short rows slowly.
         gaps = np.ascontiguousarray(logits[part, telling].mT)
-        temperatures[part], losses[part] = _fit(gaps.max(axis=1, keepdims=True) - gaps, truth,
-                                                possible[telling].T, weights[telling])
+        temperatures[part], losses[part] = _fit(
+            gaps.max(axis=1, keepdims=True) - gaps, truth, possible[telling].T, weights[telling]
+        )
     return Curve(counts, losses, temperatures)
 
 
@@ -57,8 +58,14 @@ def _fit(gaps: Array, truth: Array, possible: Array, weights: Array) -> tuple[Ar
         excess = np.log(expected / observed)
         low, high = np.where(excess > 0, level, low), np.where(excess > 0, high, level)
         newton = level + np.log1p(excess * expected / (spread * np.exp(level)))
-        step = np.where((newton >= low) & (newton <= high), newton,
-                        np.clip((low + high) / 2, level - 3, level + 3)) - level
+        step = (
+            np.where(
+                (newton >= low) & (newton <= high),
+                newton,
+                np.clip((low + high) / 2, level - 3, level + 3),
+            )
+            - level
+        )
         step[useless] = 0
         level += step
         if np.abs(step).max() < _SETTLED:

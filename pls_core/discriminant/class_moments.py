@@ -8,7 +8,15 @@ import numpy as np
 
 from ..estimator.registry import register
 from ..linalg import memory
-from ..linalg.arrays import Array, diagonal, padded_ranks, ratio, require_finite, squares
+from ..linalg.arrays import (
+    Array,
+    diagonal,
+    padded_ranks,
+    ratio,
+    require_finite,
+    rows_by_label,
+    squares,
+)
 from .covariance import Dense, Span, column_blocks
 
 # What is kept of the spread within classes: one matrix, one a class, or the residual rows.
@@ -27,15 +35,20 @@ class ClassMoments:
 
     def leading(self, k: int) -> "ClassMoments":
         """Of the first k variables."""
-        return replace(self, shift=self.shift[:k], means=self.means[..., :k],
-                       scatter=None if self.scatter is None else self.scatter[..., :k, :k],
-                       rows=None if self.rows is None else self.rows[..., :k])
+        return replace(
+            self,
+            shift=self.shift[:k],
+            means=self.means[..., :k],
+            scatter=None if self.scatter is None else self.scatter[..., :k, :k],
+            rows=None if self.rows is None else self.rows[..., :k],
+        )
 
     @cached_property
     def centre(self) -> Array:
         """(B, 1, d) the mean of all rows, about the shift."""
-        return np.asarray((self.counts / self.counts.sum(axis=1, keepdims=True))[:, None]
-                          @ self.means)
+        return np.asarray(
+            (self.counts / self.counts.sum(axis=1, keepdims=True))[:, None] @ self.means
+        )
 
     @cached_property
     def within(self) -> Array:
@@ -43,14 +56,16 @@ class ClassMoments:
         if self.scatter is not None:
             return diagonal(self.scatter)
         members = _indicators(np.asarray(self.codes)[None], self.counts.shape[1])
-        return np.concatenate([members @ self.rows[..., part][:, 0]**2
-                               for part in column_blocks(self.rows)], axis=-1)
+        return np.concatenate(
+            [members @ self.rows[..., part][:, 0] ** 2 for part in column_blocks(self.rows)],
+            axis=-1,
+        )
 
     @cached_property
     def total_variance(self) -> Array:
         """(B, 1, d)"""
         count = self.counts.sum(axis=1)[:, None, None]
-        between = self.counts[:, None] @ (self.means - self.centre)**2
+        between = self.counts[:, None] @ (self.means - self.centre) ** 2
         total: Array = (self.within.sum(axis=1, keepdims=True) + between) / (count - (count > 1))
         require_finite(total)
         return total
@@ -73,10 +88,12 @@ class ClassMoments:
         """own · a class's scatter + shared · all classes' scatter. Both factors are (B, C)."""
         if self.scatter is not None:
             matrix = shared[..., None, None] * self._total_scatter
-            return Dense(matrix + own[..., None, None] * self.scatter[:, classes] if own.any()
-                         else matrix)
-        variances = (own[..., None] * self.within[:, classes]
-                     + shared[..., None] * self.within.sum(axis=1, keepdims=True))
+            return Dense(
+                matrix + own[..., None, None] * self.scatter[:, classes] if own.any() else matrix
+            )
+        variances = own[..., None] * self.within[:, classes] + shared[..., None] * self.within.sum(
+            axis=1, keepdims=True
+        )
         if shared.any() or not own.any():
             rows, members = self.rows, np.arange(self.counts.shape[1])[classes, None] == self.codes
         else:
@@ -94,7 +111,7 @@ class ClassMoments:
             return squares(cores), np.vecdot(cores, cores.sum(axis=1, keepdims=True))
         members = _indicators(np.asarray(self.codes)[None], self.counts.shape[1])
         every = Span(self.rows, np.ones((1, 1, members.shape[2])), self.within)
-        products = members @ every.core(inverse_units)[:, 0]**2
+        products = members @ every.core(inverse_units)[:, 0] ** 2
         return np.vecdot(products, members), products.sum(axis=2)
 
     def cells_per_class(self, shared: bool) -> int:
@@ -103,7 +120,7 @@ class ClassMoments:
         if self.scatter is not None:
             return int(4 * fits * d * d)
         rows = self.rows.shape[2] if shared else self._members[0].shape[1]
-        return int(fits * (2 * rows * d + 4 * min(rows, d)**2))
+        return int(fits * (2 * rows * d + 4 * min(rows, d) ** 2))
 
     @cached_property
     def _total_scatter(self) -> Array:
@@ -122,15 +139,17 @@ class ClassMoments:
         return places, real
 
 
-def class_moments(table: Array, shift: Array, codes: Array, weights: Array | None, classes: int,
-                  form: Form) -> ClassMoments:
+def class_moments(
+    table: Array, shift: Array, codes: Array, weights: Array | None, classes: int, form: Form
+) -> ClassMoments:
     """Of tables (B, n, d) that have the shift taken off, under weights (B or 1, n).
 
-    Codes are (n,); or, for the pooled form, may be (B, n).
+    Codes are (n,); or, unless rows are kept, may be (B, n).
     """
     counts, means = class_means(table, codes, weights, classes)
-    residuals = (np.take(means, codes, axis=1) if codes.ndim == 1
-                 else _indicators(codes, classes).mT @ means)
+    residuals = (
+        np.take(means, codes, axis=1) if codes.ndim == 1 else _indicators(codes, classes).mT @ means
+    )
     np.subtract(table, residuals, out=residuals)
     if weights is not None:
         residuals *= np.sqrt(weights)[..., None]
@@ -139,18 +158,23 @@ def class_moments(table: Array, shift: Array, codes: Array, weights: Array | Non
     if form == "pooled":
         return ClassMoments(counts, shift, means, (residuals.mT @ residuals)[:, None])
     d = table.shape[2]
-    memory.require_memory(3 * len(table) * classes * d * d, f"{classes:,} covariances of {d:,} "
-                          "variables", "use LDA, or reduce the variables first with PLSDA")
+    memory.require_memory(
+        3 * len(table) * classes * d * d,
+        f"{classes:,} covariances of {d:,} variables",
+        "use LDA, or reduce the variables first with PLSDA",
+    )
     scatter = np.zeros((len(table), classes, d, d))
-    order = np.argsort(codes, kind="stable")
-    for g, rows in enumerate(np.split(order, np.cumsum(np.bincount(codes))[:-1])):
-        own = np.take(residuals, rows, axis=1)
+    for g, rows in (
+        rows_by_label(codes) if codes.ndim == 1 else dict.fromkeys(range(classes))
+    ).items():
+        own = residuals * (codes == g)[..., None] if rows is None else residuals.take(rows, axis=1)
         np.matmul(own.mT, own, out=scatter[:, g])
     return ClassMoments(counts, shift, means, scatter)
 
 
-def class_means(table: Array, codes: Array, weights: Array | None,
-                classes: int) -> tuple[Array, Array]:
+def class_means(
+    table: Array, codes: Array, weights: Array | None, classes: int
+) -> tuple[Array, Array]:
     """Counts (B, G) and means (B, G, d)."""
     fits, n, d = table.shape
     if codes.ndim == 2 or classes <= 48:

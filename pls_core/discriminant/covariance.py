@@ -41,8 +41,9 @@ class SpanPrecision:
     outside: Array  # (B, C)
 
     def _overlaps(self, scaled: Array) -> Array:
-        return np.asarray(sum(scaled[..., part] @ self.rows[..., part].mT
-                              for part in column_blocks(self.rows)))
+        return np.asarray(
+            sum(scaled[..., part] @ self.rows[..., part].mT for part in column_blocks(self.rows))
+        )
 
     def solve(self, vectors: Array) -> Array:
         units = self.inverse_units[..., None, :]
@@ -56,8 +57,10 @@ class SpanPrecision:
     def distances(self, vectors: Array) -> Array:
         scaled = vectors * self.inverse_units[..., None, :]
         overlaps = self._overlaps(scaled)
-        return np.asarray(self.outside[..., None] * np.vecdot(scaled, vectors)
-                          - np.vecdot(overlaps @ self.inside, overlaps))
+        return np.asarray(
+            self.outside[..., None] * np.vecdot(scaled, vectors)
+            - np.vecdot(overlaps @ self.inside, overlaps)
+        )
 
 
 Precision = DensePrecision | SpanPrecision
@@ -83,8 +86,9 @@ class Dense:
     def shrunk(self, inverse_units: Array, inverse_core: Array, amount: Array) -> Precision:
         return DensePrecision(_congruent(inverse_core, np.sqrt(inverse_units)))
 
-    def completed(self, inverse_units: Array, values: Array, vectors: Array,
-                  filler: Array) -> Precision:
+    def completed(
+        self, inverse_units: Array, values: Array, vectors: Array, filler: Array
+    ) -> Precision:
         vectors = vectors * np.sqrt(inverse_units)[..., None]
         values = np.where(values > 0, values, filler[..., None])
         return DensePrecision(vectors / values[..., None, :] @ vectors.mT)
@@ -109,8 +113,9 @@ class Span:
         roots = np.sqrt(self.coefficients * ((1 - amount) / amount)[..., None])
         return SpanPrecision(self.rows, inverse_units, _congruent(inverse_core, roots), 1 / amount)
 
-    def completed(self, inverse_units: Array, values: Array, vectors: Array,
-                  filler: Array) -> Precision:
+    def completed(
+        self, inverse_units: Array, values: Array, vectors: Array, filler: Array
+    ) -> Precision:
         inverse = ratio(1.0, values)
         vectors = vectors * np.sqrt(self.coefficients)[..., None]
         inside = vectors * ((1 / filler[..., None] - inverse) * inverse)[..., None, :] @ vectors.mT
@@ -133,47 +138,70 @@ def target_units(variances: Array, total: Array, target: str) -> Array:
     return ratio(live, units)
 
 
-def invert(covariance: Dense | Span, total: Array, freedom: Array, shrinkage: float | str,
-           target: str, with_determinant: bool) -> Inverse:
+def invert(
+    covariance: Dense | Span,
+    total: Array,
+    freedom: Array,
+    shrinkage: float | str,
+    target: str,
+    with_determinant: bool,
+) -> Inverse:
     """`total` (B, 1, d) is each variable's variance over all classes, `freedom` (B, C) the dof."""
     live = (total > 0).sum(axis=-1)
     if shrinkage == 0:
         return _quasi_inverse(covariance, ratio(1.0, total), live)
     inverse_units = target_units(covariance.variances, total, target)
     core = covariance.core(inverse_units)
-    amount = (_oracle_approximating(core, live, freedom) if isinstance(shrinkage, str)
-              else np.full(core.shape[:2], float(shrinkage)))
+    amount = (
+        _oracle_approximating(core, live, freedom)
+        if isinstance(shrinkage, str)
+        else np.full(core.shape[:2], float(shrinkage))
+    )
     amount = np.maximum(amount, tolerances.LEAST_SHRINKAGE)
     core *= (1 - amount)[..., None, None]
     diagonal(core)[...] += amount[..., None]
     determinant = None
     if with_determinant:
-        determinant = (2 * np.log(diagonal(np.linalg.cholesky(core))).sum(axis=-1)
-                       + (live - core.shape[-1]) * np.log(amount) - _sum_of_logs(inverse_units))
-    return Inverse(covariance.shrunk(inverse_units, np.linalg.inv(core), amount),
-                   determinant, amount)
+        determinant = (
+            2 * np.log(diagonal(np.linalg.cholesky(core))).sum(axis=-1)
+            + (live - core.shape[-1]) * np.log(amount)
+            - _sum_of_logs(inverse_units)
+        )
+    return Inverse(
+        covariance.shrunk(inverse_units, np.linalg.inv(core), amount), determinant, amount
+    )
 
 
 def _oracle_approximating(core: Array, size: Array, freedom: Array) -> Array:
     """The OAS amount of shrinkage toward the identity (Chen, Wiesel, Eldar and Hero 2010)."""
     trace, square = diagonal(core).sum(axis=-1), squares(core.reshape(*core.shape[:2], -1))
     size = np.maximum(size, 1)
-    return np.minimum(ratio((1 - 2 / size) * square + trace**2,
-                            np.maximum(freedom + 1 - 2 / size, 0) * (size > 1)
-                            * (square - trace**2 / size), otherwise=1.0), 1.0)
+    return np.minimum(
+        ratio(
+            (1 - 2 / size) * square + trace**2,
+            np.maximum(freedom + 1 - 2 / size, 0) * (size > 1) * (square - trace**2 / size),
+            otherwise=1.0,
+        ),
+        1.0,
+    )
 
 
 def _quasi_inverse(covariance: Dense | Span, inverse_units: Array, live: Array) -> Inverse:
     """The plain inverse, with any zero eigenvalue raised to a small share of the others' mean."""
     values, vectors = np.linalg.eigh(covariance.core(inverse_units))
-    values *= values > np.maximum(tolerances.ZERO_EIGENVALUE * values[..., -1:],
-                                  tolerances.ZERO_EIGENVALUE**2)
+    values *= values > np.maximum(
+        tolerances.ZERO_EIGENVALUE * values[..., -1:], tolerances.ZERO_EIGENVALUE**2
+    )
     rank = (values > 0).sum(axis=-1)
     filler = tolerances.QUASI_INVERSE * ratio(values.sum(axis=-1), rank, otherwise=1.0)
-    determinant = (_sum_of_logs(values) + (live - rank) * np.log(filler)
-                   - _sum_of_logs(inverse_units))
-    return Inverse(covariance.completed(inverse_units, values, vectors, filler), determinant,
-                   np.zeros(filler.shape))
+    determinant = (
+        _sum_of_logs(values) + (live - rank) * np.log(filler) - _sum_of_logs(inverse_units)
+    )
+    return Inverse(
+        covariance.completed(inverse_units, values, vectors, filler),
+        determinant,
+        np.zeros(filler.shape),
+    )
 
 
 def _congruent(matrices: Array, factors: Array) -> Array:

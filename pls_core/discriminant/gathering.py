@@ -17,13 +17,22 @@ def by_rows(data: Dataset, form: Form) -> ClassMoments:
     """One pass that merges the moments of blocks."""
     classes, p = data.n_classes, data.schema.n_features
     matrices = (classes if form == "by class" else 1) * p * p
-    memory.require_memory(4 * matrices, f"the covariances of {p:,} variables",
-                          "reduce the variables first with PLSDA, or fit on all the rows at once")
+    memory.require_memory(
+        4 * matrices,
+        f"the covariances of {p:,} variables",
+        "reduce the variables first with PLSDA, or fit on all the rows at once",
+    )
 
     def of_block(block: Array, codes: Array, weights: Array | None) -> ClassMoments:
         shift = first_estimate(block, weights if weights is None or weights.any() else None)[0]
-        return class_moments((block - shift)[None], shift, codes,
-                             None if weights is None else weights[None], classes, form)
+        return class_moments(
+            (block - shift)[None],
+            shift,
+            codes,
+            None if weights is None else weights[None],
+            classes,
+            form,
+        )
 
     cells = max(memory.BLOCK // 2, 4 * (matrices + classes * p))
     moments = blocks.reduce_blocks(data.X, of_block, merge, data.codes, data.weights, cells=cells)
@@ -48,14 +57,18 @@ def merge(left: ClassMoments, right: ClassMoments) -> ClassMoments:
 
 def with_classes(moments: ClassMoments, places: Array, classes: int, form: Form) -> ClassMoments:
     """The same moments among more classes; `places` says where the present ones go."""
+
     def spread(array: Array) -> Array:
         wider = np.zeros((1, classes, *array.shape[2:]))
         wider[:, places] = array
         return wider
 
-    return replace(moments, counts=spread(moments.counts), means=spread(moments.means),
-                   scatter=moments.scatter if form == "pooled"
-                   else spread(np.asarray(moments.scatter)))
+    return replace(
+        moments,
+        counts=spread(moments.counts),
+        means=spread(moments.means),
+        scatter=moments.scatter if form == "pooled" else spread(np.asarray(moments.scatter)),
+    )
 
 
 @dataclass(frozen=True)
@@ -83,8 +96,12 @@ def by_columns(data: Dataset, keep_rows: bool) -> ClassMoments:
     """For fewer rows than variables: no p × p matrix is formed."""
     shift = first_estimate(data.X, data.weights)[0]
     weights = None if data.weights is None else data.weights[None]
-    pieces = [class_means((np.asarray(data.X[:, part]) - shift[part])[None], data.codes, weights,
-                          data.n_classes) for part in column_blocks(data.X)]
+    pieces = [
+        class_means(
+            (np.asarray(data.X[:, part]) - shift[part])[None], data.codes, weights, data.n_classes
+        )
+        for part in column_blocks(data.X)
+    ]
     means = np.concatenate([piece[1] for piece in pieces], axis=2)
     residuals = _Residuals(data, shift, means[0])
     rows: Any = residuals

@@ -1,6 +1,6 @@
 """Linear discriminant analysis: Gaussian classes that share one covariance Σ.
 
-    log density of class g = x'Σ⁻¹μ_g - ½ μ_g'Σ⁻¹μ_g + a term common to all classes
+log density of class g = x'Σ⁻¹μ_g - ½ μ_g'Σ⁻¹μ_g + a term common to all classes
 """
 
 from dataclasses import dataclass
@@ -39,8 +39,9 @@ class LDA(Gaussian[LinearRule]):
         None for the classes' frequencies, "equal", or one number for each sorted class.
     """
 
-    def __init__(self, shrinkage: float | str = "auto", target: str = "diagonal",
-                 priors: Any = None) -> None:
+    def __init__(
+        self, shrinkage: float | str = "auto", target: str = "diagonal", priors: Any = None
+    ) -> None:
         self.shrinkage = shrinkage
         self.target = target
         self.priors = priors
@@ -49,12 +50,19 @@ class LDA(Gaussian[LinearRule]):
         return "rows" if n < d else "pooled"
 
     def _rule(self, moments: ClassMoments) -> LinearRule:
-        inverse = invert(moments.pooled(), moments.total_variance, moments.freedom,
-                         self.shrinkage, self.target, with_determinant=False)
+        inverse = invert(
+            moments.pooled(),
+            moments.total_variance,
+            moments.freedom,
+            self.shrinkage,
+            self.target,
+            with_determinant=False,
+        )
         offsets = moments.means - moments.centre
         slopes = inverse.precision.solve(offsets[:, None])[:, 0]
-        return LinearRule(slopes, -np.vecdot(slopes, offsets / 2 + moments.centre),
-                          inverse.shrinkage)
+        return LinearRule(
+            slopes, -np.vecdot(slopes, offsets / 2 + moments.centre), inverse.shrinkage
+        )
 
     def _contrast(self, by_class: Array) -> Array:
         return by_class if len(by_class) > 2 else by_class[1:] - by_class[:1]
@@ -67,8 +75,9 @@ class LDA(Gaussian[LinearRule]):
     @property
     def intercept_(self) -> Array:
         state = self._state
-        return self._contrast(state.rule.constants[0] + state.log_priors[0]
-                              - state.rule.slopes[0] @ state.shift)
+        return self._contrast(
+            state.rule.constants[0] + state.log_priors[0] - state.rule.slopes[0] @ state.shift
+        )
 
     @property
     def shrinkage_(self) -> float:

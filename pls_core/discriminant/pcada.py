@@ -11,9 +11,15 @@ from .reduced import ReducedClassifier
 class PCADA(ReducedClassifier):
     """PCA, then a discriminant on the scores. The arguments are those of `PLSDA`."""
 
-    def __init__(self, n_components: int | str = "auto", classifier: Gaussian[Any] | None = None,
-                 scale: bool = True, *, steps: Sequence[Step] | None = None,
-                 missing: str = "error") -> None:
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        classifier: Gaussian[Any] | None = None,
+        scale: bool = True,
+        *,
+        steps: Sequence[Step] | None = None,
+        missing: str = "error",
+    ) -> None:
         self.n_components = n_components
         self.classifier = classifier
         self.scale = scale

@@ -29,10 +29,18 @@ class PLSDA(ReducedClassifier, PartialLeastSquares[Classification]):
         As for `PLS`.
     """
 
-    def __init__(self, n_components: int | str = "auto", classifier: Gaussian[Any] | None = None,
-                 algorithm: str = "nipals", scale: bool = True, coding: str = "one-hot", *,
-                 keep: int | None = None, steps: Sequence[Step] | None = None,
-                 missing: str = "error") -> None:
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        classifier: Gaussian[Any] | None = None,
+        algorithm: str = "nipals",
+        scale: bool = True,
+        coding: str = "one-hot",
+        *,
+        keep: int | None = None,
+        steps: Sequence[Step] | None = None,
+        missing: str = "error",
+    ) -> None:
         self.n_components = n_components
         self.classifier = classifier
         self.algorithm = algorithm
@@ -56,12 +64,20 @@ class PLSDA(ReducedClassifier, PartialLeastSquares[Classification]):
     def _needs_refit(self, data: Dataset, plan: Folds | Draws) -> Array:
         if not self._depends_on_classes_present or data.n_classes <= 2:
             return super()._needs_refit(data, plan)
-        return np.array([not np.bincount(data.codes, plan.weights(fit, data.weights)[0]).all()
-                         for fit in np.arange(len(plan))[:, None]], dtype=bool)
+        return np.array(
+            [
+                not np.bincount(data.codes, plan.weights(fit, data.weights)[0]).all()
+                for fit in np.arange(len(plan))[:, None]
+            ],
+            dtype=bool,
+        )
 
     def _shuffles_in_batches(self, data: Dataset) -> bool:
-        return (super()._shuffles_in_batches(data) and isinstance(self._classifier, LDA)
-                and (data.n_classes <= 2 or not self._depends_on_classes_present))
+        return (
+            super()._shuffles_in_batches(data)
+            and isinstance(self._classifier, LDA)
+            and (data.n_classes <= 2 or not self._depends_on_classes_present)
+        )
 
     @property
     def selectivity_ratio_(self) -> Array:

@@ -10,8 +10,7 @@ from ..linalg.arrays import Array, Source
 from .dataset import Dataset, Schema, as_groups, as_weights, require_enough_rows
 from .errors import NotFittedError, shared_with_sklearn
 from .parameters import Parameterised
-from .tables import (
-    Names, as_table, naming_bad_cells, quoted, refuse_empty_rows, refuse_tiny_values)
+from .tables import Names, as_table, naming_bad_cells, quoted, refuse_empty_rows, refuse_tiny_values
 
 State = TypeVar("State")
 T = TypeVar("T")
@@ -32,27 +31,37 @@ class Estimator(Parameterised, Generic[State]):
     def _fit(self, data: Dataset) -> State:
         raise NotImplementedError
 
-    def _with_targets(self, X: Source, names: Names, y: Any, weights: Array | None,
-                      groups: Array | None) -> Dataset:
+    def _with_targets(
+        self, X: Source, names: Names, y: Any, weights: Array | None, groups: Array | None
+    ) -> Dataset:
         return Dataset(X, Schema(X.shape[1], names), np.empty((X.shape[0], 0)), weights, groups)
 
-    def _dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None,
-                 whole: bool = True) -> Dataset:
+    def _dataset(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, whole: bool = True
+    ) -> Dataset:
         self._check_parameters()
         table, names = as_table(X)
         n = table.shape[0]
         if y is None and self._needs_y:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y "
-                             "is None; pass X and y")
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y "
+                "is None; pass X and y"
+            )
         refuse_tiny_values(table)
         weights = as_weights(sample_weight, n)
         if whole:
-            require_enough_rows(*((n, n) if weights is None else
-                                  (int(np.count_nonzero(weights)), float(weights.sum()))))
+            require_enough_rows(
+                *(
+                    (n, n)
+                    if weights is None
+                    else (int(np.count_nonzero(weights)), float(weights.sum()))
+                )
+            )
         data = self._with_targets(table, names, y, weights, as_groups(groups, n))
         if whole and data.n_classes == 1:
-            raise ValueError("y has only one class with any weight; a classifier needs rows "
-                             "from at least two")
+            raise ValueError(
+                "y has only one class with any weight; a classifier needs rows from at least two"
+            )
         return data
 
     def _fit_checked(self: Self, X: Any, y: Any, sample_weight: Any, groups: Any = None) -> Self:
@@ -65,18 +74,23 @@ class Estimator(Parameterised, Generic[State]):
 
     def _guarded(self, X: Source, names: Names, work: Callable[..., T], *arguments: Any) -> T:
         missing = getattr(self, "missing", None)
-        advice = ('remove them or pass missing="skip"' if missing == "error"
-                  else "remove them or fill them in")
+        advice = (
+            'remove them or pass missing="skip"'
+            if missing == "error"
+            else "remove them or fill them in"
+        )
         if missing == "skip":
             refuse_empty_rows(X)
-        return naming_bad_cells(X, names, work, *arguments, advice=advice,
-                                nan_allowed=missing == "skip")
+        return naming_bad_cells(
+            X, names, work, *arguments, advice=advice, nan_allowed=missing == "skip"
+        )
 
     @property
     def _known(self) -> Schema:
         if self._schema is None:
             raise shared_with_sklearn(
-                NotFittedError, f"this {type(self).__name__} is not fitted yet; call fit first")
+                NotFittedError, f"this {type(self).__name__} is not fitted yet; call fit first"
+            )
         return self._schema
 
     @property
@@ -98,7 +112,8 @@ class Estimator(Parameterised, Generic[State]):
         if table.shape[1] != schema.n_features:
             raise ValueError(
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{schema.n_features} features as input; pass the columns it was fitted on")
+                f"{schema.n_features} features as input; pass the columns it was fitted on"
+            )
         return table
 
     def _for_rows(self, X: Any, function: Callable[[Array], Array]) -> Source:
@@ -133,11 +148,16 @@ def _column_order(names: tuple[str, ...], fitted: tuple[str, ...]) -> list[int]:
     lacking = [name for name in fitted if name not in places]
     unknown = [name for name in names if name not in expected]
     if lacking or unknown:
-        faults = ([f"it lacks {quoted(lacking)}"] * bool(lacking)
-                  + [f"the fit did not have {quoted(unknown)}"] * bool(unknown))
-        raise ValueError(f"the feature names of X differ from those of the fit: "
-                         f"{' and '.join(faults)}; pass the same columns")
+        faults = [f"it lacks {quoted(lacking)}"] * bool(lacking) + [
+            f"the fit did not have {quoted(unknown)}"
+        ] * bool(unknown)
+        raise ValueError(
+            f"the feature names of X differ from those of the fit: "
+            f"{' and '.join(faults)}; pass the same columns"
+        )
     if not len(places) == len(names) == len(fitted):
-        raise ValueError("the feature names of X repeat and are in another order than in the "
-                         "fit; give each column its own name")
+        raise ValueError(
+            "the feature names of X repeat and are in another order than in the "
+            "fit; give each column its own name"
+        )
     return [places[name] for name in fitted]

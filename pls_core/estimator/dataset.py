@@ -66,13 +66,19 @@ def as_labels(y: Any, n: int) -> Array:
     labels = _one_per_row(y, n, "y")
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: y has complex cells; pass class labels")
-    numbers = labels if labels.dtype.kind == "f" else np.array(
-        [cell for cell in labels if isinstance(cell, float)] if labels.dtype == object else [])
+    numbers = (
+        labels
+        if labels.dtype.kind == "f"
+        else np.array(
+            [cell for cell in labels if isinstance(cell, float)] if labels.dtype == object else []
+        )
+    )
     fractional = numbers != np.round(numbers)
     if fractional.any():
         raise ValueError(
             f"Unknown label type: y is continuous (it holds {numbers[fractional][0]}), but a "
-            "classifier needs class labels; use PLS or PCR, or pass the labels as text")
+            "classifier needs class labels; use PLS or PCR, or pass the labels as text"
+        )
     return labels
 
 
@@ -90,14 +96,17 @@ def as_weights(sample_weight: Any, n: int) -> Array | None:
         return None
     weights = np.asarray(as_numbers(sample_weight, "sample_weight"), dtype=float)
     if weights.shape != (n,):
-        raise ValueError(f"sample_weight has shape {weights.shape} but X has {n} rows; "
-                         "give one weight for each row")
+        raise ValueError(
+            f"sample_weight has shape {weights.shape} but X has {n} rows; "
+            "give one weight for each row"
+        )
     bad = ~(np.isfinite(weights) & (weights >= 0))
     if bad.any():
         value = weights[bad][0]
         raise ValueError(
             f"sample_weight is {'negative' if value < 0 else 'not finite'} at row {bad.argmax()} "
-            f"({value}); weights count how often a row occurs, so give 0 or more")
+            f"({value}); weights count how often a row occurs, so give 0 or more"
+        )
     return weights
 
 
@@ -109,7 +118,8 @@ def require_enough_rows(rows: int, total_weight: float) -> None:
     if total_weight <= 1 + 1e-9:
         raise ValueError(
             f"sample_weight sums to {total_weight:g}, but weights count how often a row occurs "
-            "and must total more than 1; multiply them so that they sum to the number of rows")
+            "and must total more than 1; multiply them so that they sum to the number of rows"
+        )
 
 
 def as_groups(groups: Any, n: int, what: str = "groups") -> Array | None:
@@ -128,8 +138,10 @@ def by_first_appearance(values: Array) -> Array:
 
 def _require_length(values: Array, n: int, what: str) -> None:
     if len(values) != n:
-        raise ValueError(f"{what} has {len(values)} rows but X has {n}: their lengths are "
-                         "inconsistent; give one for each row of X")
+        raise ValueError(
+            f"{what} has {len(values)} rows but X has {n}: their lengths are "
+            "inconsistent; give one for each row of X"
+        )
 
 
 def _one_per_row(values: Any, n: int, what: str) -> Array:
@@ -139,19 +151,30 @@ def _one_per_row(values: Any, n: int, what: str) -> Array:
         mixed = np.asarray(values, dtype=object)
         array = array if all(isinstance(cell, str) for cell in mixed.flat) else mixed
     if array.ndim == 2 and array.shape[1] == 1:
-        warn(shared_with_sklearn(DataConversionWarning, f"A column-vector {what} was passed when "
-                                 f"a 1d array was expected; pass {what} with shape (n,)"))
+        warn(
+            shared_with_sklearn(
+                DataConversionWarning,
+                f"A column-vector {what} was passed when "
+                f"a 1d array was expected; pass {what} with shape (n,)",
+            )
+        )
         array = array[:, 0]
     if array.ndim != 1:
-        raise ValueError(f"{what} should be a 1d array, one label for each row, but has shape "
-                         f"{array.shape}")
+        raise ValueError(
+            f"{what} should be a 1d array, one label for each row, but has shape {array.shape}"
+        )
     _require_length(array, n, what)
     if array.dtype.kind in "fO":
-        blank = (~np.isfinite(array) if array.dtype.kind == "f"
-                 else np.array([is_blank(cell) for cell in array]))
+        blank = (
+            ~np.isfinite(array)
+            if array.dtype.kind == "f"
+            else np.array([is_blank(cell) for cell in array])
+        )
         if blank.any():
-            raise ValueError(f"{what} has NaN, inf or no label at row {blank.argmax()} "
-                             f"({blank.sum()} in all); label those rows or remove them")
+            raise ValueError(
+                f"{what} has NaN, inf or no label at row {blank.argmax()} "
+                f"({blank.sum()} in all); label those rows or remove them"
+            )
     return array
 
 
@@ -159,5 +182,6 @@ def _unique(labels: Array, what: str) -> tuple[Array, Array]:
     try:
         return np.unique(labels, return_inverse=True)
     except TypeError:
-        raise ValueError(f"{what} mixes kinds of label, such as text and numbers; "
-                         "make them all one kind") from None
+        raise ValueError(
+            f"{what} mixes kinds of label, such as text and numbers; make them all one kind"
+        ) from None

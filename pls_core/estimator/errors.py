@@ -24,9 +24,14 @@ def shared_with_sklearn(kind: type[Kind], message: str) -> Kind:
     theirs = getattr(sys.modules.get("sklearn.exceptions"), kind.__name__, None)
     if theirs is None:
         return kind(message)
-    both = type(kind.__name__, (kind, theirs), {
-        "__module__": kind.__module__,
-        "__reduce__": lambda self: (shared_with_sklearn, (kind, message))})
+    both = type(
+        kind.__name__,
+        (kind, theirs),
+        {
+            "__module__": kind.__module__,
+            "__reduce__": lambda self: (shared_with_sklearn, (kind, message)),
+        },
+    )
     instance: Kind = both(message)
     return instance
 

@@ -11,8 +11,9 @@ from typing import BinaryIO
 def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}; "
-                                "create it first")
+        raise FileNotFoundError(
+            f"cannot write {path}: there is no folder {path.parent}; create it first"
+        )
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {path}: it is a folder or a device; give a file name")
     draft = target.with_name(f".{os.urandom(8).hex()}.part")

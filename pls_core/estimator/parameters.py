@@ -24,16 +24,18 @@ class Parameterised:
     def _defaults(cls) -> dict[str, Any]:
         import inspect
 
-        return {name: parameter.default
-                for name, parameter in inspect.signature(cls).parameters.items()}
+        return {
+            name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()
+        }
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments; with `deep`, also theirs, as ``classifier__shrinkage``."""
         params = {name: getattr(self, name) for name in self._defaults()}
         for name, value in list(params.items()):
             if deep and isinstance(value, Parameterised):
-                params.update({f"{name}__{key}": inner
-                               for key, inner in value.get_params().items()})
+                params.update(
+                    {f"{name}__{key}": inner for key, inner in value.get_params().items()}
+                )
         return params
 
     def set_params(self: Self, **params: Any) -> Self:
@@ -42,15 +44,19 @@ class Parameterised:
         for key in sorted(params, key=lambda key: "__" in key):
             name, _, inner = key.partition("__")
             if name not in known:
-                raise ValueError(f"{type(self).__name__} has no parameter {name!r}; "
-                                 f"choose from {', '.join(known)}")
+                raise ValueError(
+                    f"{type(self).__name__} has no parameter {name!r}; "
+                    f"choose from {', '.join(known)}"
+                )
             if not inner:
                 setattr(self, name, params[key])
             elif isinstance(getattr(self, name), Parameterised):
                 getattr(self, name).set_params(**{inner: params[key]})
             else:
-                raise ValueError(f"cannot set {key}: {name} is {getattr(self, name)!r}; "
-                                 f"set {name} to a model first")
+                raise ValueError(
+                    f"cannot set {key}: {name} is {getattr(self, name)!r}; "
+                    f"set {name} to a model first"
+                )
         return self
 
     def _fresh(self: Self, **changes: Any) -> Self:
@@ -58,14 +64,18 @@ class Parameterised:
         return type(self)(**copy.deepcopy({**self.get_params(deep=False), **changes}))
 
     def __repr__(self) -> str:
-        changed = (f"{name}={getattr(self, name)!r}" for name, default in self._defaults().items()
-                   if repr(getattr(self, name)) != repr(default))
+        changed = (
+            f"{name}={getattr(self, name)!r}"
+            for name, default in self._defaults().items()
+            if repr(getattr(self, name)) != repr(default)
+        )
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
 def is_count(value: Any, least: int = 1) -> bool:
-    return (type(value) is int or isinstance(value, Integral) and not isinstance(value, bool)
-            ) and int(value) >= least
+    return (
+        type(value) is int or isinstance(value, Integral) and not isinstance(value, bool)
+    ) and int(value) >= least
 
 
 def is_auto(value: Any) -> bool:

@@ -32,8 +32,9 @@ def response_spread(Y: Array, weights: Array) -> Array:
 class Regressor(Estimator[State]):
     predict: Callable[..., Any]
 
-    def _with_targets(self, X: Source, names: Names, y: Any, weights: Array | None,
-                      groups: Array | None) -> Dataset:
+    def _with_targets(
+        self, X: Source, names: Names, y: Any, weights: Array | None, groups: Array | None
+    ) -> Dataset:
         Y, responses, flat = as_responses(y, X.shape[0])
         return Dataset(X, Schema(X.shape[1], names, responses, flat), Y, weights, groups)
 
@@ -43,10 +44,12 @@ class Regressor(Estimator[State]):
         n = len(predicted)
         Y, weights = as_responses(y, n)[0], as_weights(sample_weight, n)
         if Y.size != predicted.size:
-            raise ValueError(f"y has {Y.shape[1]} responses but the model predicts "
-                             f"{predicted.size // n}; pass those it was fitted on")
+            raise ValueError(
+                f"y has {Y.shape[1]} responses but the model predicts "
+                f"{predicted.size // n}; pass those it was fitted on"
+            )
         weights = np.ones(n) if weights is None else weights
-        errors = weights @ (Y - predicted.reshape(n, -1))**2
+        errors = weights @ (Y - predicted.reshape(n, -1)) ** 2
         return float(explained_share(errors, response_spread(Y, weights)).mean())
 
     def __sklearn_tags__(self) -> Any:
@@ -61,12 +64,14 @@ class Regressor(Estimator[State]):
 class Labeller(Estimator[State]):
     predict: Callable[..., Any]
 
-    def _with_targets(self, X: Source, names: Names, y: Any, weights: Array | None,
-                      groups: Array | None) -> Dataset:
+    def _with_targets(
+        self, X: Source, names: Names, y: Any, weights: Array | None, groups: Array | None
+    ) -> Dataset:
         n, p = X.shape
         classes, codes = encode(as_labels(y, n), weights)
-        return Dataset(X, Schema(p, names, classes=classes), np.empty((n, 0)), weights, groups,
-                       codes)
+        return Dataset(
+            X, Schema(p, names, classes=classes), np.empty((n, 0)), weights, groups, codes
+        )
 
     @property
     def classes_(self) -> Array:
@@ -76,8 +81,7 @@ class Labeller(Estimator[State]):
         """The share of rows classified rightly."""
         predicted = np.asarray(self.predict(X))
         n = len(predicted)
-        return float(np.average(predicted == as_labels(y, n),
-                                weights=as_weights(sample_weight, n)))
+        return float(np.average(predicted == as_labels(y, n), weights=as_weights(sample_weight, n)))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -94,11 +98,13 @@ class Classifier(Labeller[State]):
         """The function from rows to log posteriors (m, G), give or take a constant a row."""
         raise NotImplementedError
 
-    def _from_logits(self, X: Any, n_components: int | None,
-                     finish: Callable[[Array], Array]) -> Source:
+    def _from_logits(
+        self, X: Any, n_components: int | None, finish: Callable[[Array], Array]
+    ) -> Source:
         logits = self._logits(n_components)
-        return self._for_rows(X, lambda rows: blocks.stack_blocks(
-            rows, lambda block: finish(logits(block))))
+        return self._for_rows(
+            X, lambda rows: blocks.stack_blocks(rows, lambda block: finish(logits(block)))
+        )
 
     def predict(self, X: Any, n_components: int | None = None) -> Source:
         """The most probable class of each row."""
@@ -149,8 +155,10 @@ class Transformer(Estimator[State]):
             if schema.names and list(map(str, input_features)) != inputs:
                 raise ValueError("input_features is not equal to feature_names_in_; leave it out")
             if len(input_features) != len(inputs):
-                raise ValueError("input_features should have length equal to the number of "
-                                 f"features ({len(inputs)}), got {len(input_features)}")
+                raise ValueError(
+                    "input_features should have length equal to the number of "
+                    f"features ({len(inputs)}), got {len(input_features)}"
+                )
             inputs = list(input_features)
         return np.array(self._output_names(inputs), dtype=object)
 
@@ -168,7 +176,7 @@ class Transformer(Estimator[State]):
         if kind in (None, "default") or blocks.is_dask(values):
             return values
         frame = importlib.import_module(str(kind)).DataFrame
-        names = self.get_feature_names_out()[:values.shape[1]].tolist()
+        names = self.get_feature_names_out()[: values.shape[1]].tolist()
         if kind == "polars":
             return frame(values, schema=names, orient="row")
         return frame(values, columns=names, index=X.index if hasattr(X, "iloc") else None)

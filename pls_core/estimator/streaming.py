@@ -33,15 +33,18 @@ class Streaming(Estimator[State]):
         if self._schema is not None and self._stream is None:
             raise AttributeError(
                 "partial_fit cannot add to a model made by fit, which keeps no moments; start "
-                "from a new model and give every chunk to partial_fit")
+                "from a new model and give every chunk to partial_fit"
+            )
         return self._partial_fit
 
-    def _partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None,
-                     classes: Any = None) -> "Streaming[State]":
+    def _partial_fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, classes: Any = None
+    ) -> "Streaming[State]":
         if getattr(X, "shape", ())[:1] == (0,):
             return self
-        data = self._dataset(X if self._schema is None else self._aligned(X), y, sample_weight,
-                             whole=False)
+        data = self._dataset(
+            X if self._schema is None else self._aligned(X), y, sample_weight, whole=False
+        )
         if self._schema is None:
             schema = data.schema
         else:
@@ -64,8 +67,10 @@ def _with_responses_of(schema: Schema, data: Dataset) -> Dataset:
     if ours is None or theirs is None or ours == theirs:
         return data
     if sorted(ours) != sorted(theirs):
-        raise ValueError(f"y has the columns {quoted(theirs)} but earlier chunks had "
-                         f"{quoted(ours)}; pass the same responses")
+        raise ValueError(
+            f"y has the columns {quoted(theirs)} but earlier chunks had "
+            f"{quoted(ours)}; pass the same responses"
+        )
     return replace(data, Y=data.Y[:, [theirs.index(name) for name in ours]])
 
 

@@ -12,8 +12,10 @@ Names: TypeAlias = tuple[str, ...] | None
 T = TypeVar("T")
 
 _SMALLEST = 1e-140
-_OUT_OF_RANGE = ("X or y has values too large or too small to square (outside 1e-140 to 1e140); "
-                 "change their unit")
+_OUT_OF_RANGE = (
+    "X or y has values too large or too small to square (outside 1e-140 to 1e140); "
+    "change their unit"
+)
 
 
 def column_names(table: Any) -> Names:
@@ -30,8 +32,9 @@ def as_numbers(values: Any, what: str, names: Names = None) -> Source:
     elif blocks.is_dask(values):
         array = _dask_array(values)
     elif hasattr(values, "toarray"):
-        raise TypeError(f"{what} is a sparse matrix, and centring makes it dense; "
-                        f"pass {what}.toarray()")
+        raise TypeError(
+            f"{what} is a sparse matrix, and centring makes it dense; pass {what}.toarray()"
+        )
     elif isinstance(values, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(values), np.nan, values.data)
     elif isinstance(values, np.memmap):
@@ -42,8 +45,10 @@ def as_numbers(values: Any, what: str, names: Names = None) -> Source:
     if kind in "fiub":
         return array if array.itemsize <= 8 else array.astype(float)
     if kind == "c":
-        raise ValueError(f"Complex data not supported: {what} has complex cells; "
-                         "pass their real parts or their magnitudes")
+        raise ValueError(
+            f"Complex data not supported: {what} has complex cells; "
+            "pass their real parts or their magnitudes"
+        )
     if kind not in "OUST" or blocks.is_dask(array):
         raise ValueError(f"{what} holds {array.dtype} values; convert them to numbers")
     return _from_objects(array, what, names)
@@ -55,16 +60,25 @@ def as_table(X: Any) -> tuple[Source, Names]:
     if table.ndim != 2:
         raise ValueError(
             f"X must be 2-D, a row for each sample, but has shape {table.shape}. Reshape your "
-            "data: X.reshape(1, -1) for one sample, X.reshape(len(X), -1) for many")
+            "data: X.reshape(1, -1) for one sample, X.reshape(len(X), -1) for many"
+        )
     if not table.size:
         lacking = "feature" if table.shape[0] else "sample"
-        raise ValueError(f"X is empty: it has 0 {lacking}(s) (shape={table.shape}) while a "
-                         "minimum of 1 is required. Check how it was loaded or filtered")
+        raise ValueError(
+            f"X is empty: it has 0 {lacking}(s) (shape={table.shape}) while a "
+            "minimum of 1 is required. Check how it was loaded or filtered"
+        )
     return table, names
 
 
-def naming_bad_cells(X: Source, names: Names, work: Callable[..., T], *arguments: Any,
-                     advice: str = "remove or replace them", nan_allowed: bool = False) -> T:
+def naming_bad_cells(
+    X: Source,
+    names: Names,
+    work: Callable[..., T],
+    *arguments: Any,
+    advice: str = "remove or replace them",
+    nan_allowed: bool = False,
+) -> T:
     """Run `work`, whose own sums reveal NaN and infinity, so that X needs no pass of its own."""
     try:
         with np.errstate(all="ignore"):
@@ -77,20 +91,26 @@ def naming_bad_cells(X: Source, names: Names, work: Callable[..., T], *arguments
 
 def refuse_tiny_values(X: Source) -> None:
     """Their squares would round to zero, and every column would pass for constant."""
-    if (not blocks.is_dask(X) and 0 < abs(float(X[0, 0])) < _SMALLEST
-            and -_SMALLEST < X.min() <= X.max() < _SMALLEST):
+    if (
+        not blocks.is_dask(X)
+        and 0 < abs(float(X[0, 0])) < _SMALLEST
+        and -_SMALLEST < X.min() <= X.max() < _SMALLEST
+    ):
         raise ValueError(_OUT_OF_RANGE)
 
 
 def refuse_empty_rows(X: Source) -> None:
     empty = blocks.stack_blocks(X, lambda block: np.isnan(block).all(axis=1))
     if empty.any():
-        raise ValueError(f"row {empty.argmax()} of X has no observed cell ({empty.sum()} such "
-                         "rows in all); remove them")
+        raise ValueError(
+            f"row {empty.argmax()} of X has no observed cell ({empty.sum()} such "
+            "rows in all); remove them"
+        )
 
 
-def refuse_bad_cells(table: Source, what: str, names: Names, advice: str,
-                     nan_allowed: bool = False) -> None:
+def refuse_bad_cells(
+    table: Source, what: str, names: Names, advice: str, nan_allowed: bool = False
+) -> None:
     def search(block: Array) -> tuple[int, int, int, float]:
         bad = np.isinf(block) if nan_allowed else ~np.isfinite(block)
         row, column = divmod(int(bad.argmax()), block.shape[1])
@@ -100,8 +120,10 @@ def refuse_bad_cells(table: Source, what: str, names: Names, advice: str,
     if found:
         part, (_, row, column, value) = found[0]
         kind, remedy = ("NaN", advice) if np.isnan(value) else (value, "remove or replace them")
-        raise ValueError(f"{what} has {kind} at {_place((part.start + row, column), names)} "
-                         f"({sum(hit[0] for _, hit in found)} in all); {remedy}")
+        raise ValueError(
+            f"{what} has {kind} at {_place((part.start + row, column), names)} "
+            f"({sum(hit[0] for _, hit in found)} in all); {remedy}"
+        )
 
 
 def quoted(names: Sequence[Any], most: int = 5) -> str:
@@ -146,10 +168,13 @@ def _from_objects(array: Array, what: str, names: Names) -> Array:
         if isinstance(cell, (str, bytes, complex)):
             raise ValueError(
                 f"{what} has the {'complex number' if isinstance(cell, complex) else 'text'} "
-                f'"{cell!s}" at {_place(index, names)}; drop it or convert it to real numbers')
+                f'"{cell!s}" at {_place(index, names)}; drop it or convert it to real numbers'
+            )
         try:
             numbers[index] = np.nan if is_blank(cell) else float(cell)
         except TypeError as error:
-            raise TypeError(f"{what} has a {type(cell).__name__} at {_place(index, names)}; "
-                            f"drop it or convert it to numbers ({error})") from None
+            raise TypeError(
+                f"{what} has a {type(cell).__name__} at {_place(index, names)}; "
+                f"drop it or convert it to numbers ({error})"
+            ) from None
     return numbers

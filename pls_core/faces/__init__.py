@@ -9,7 +9,18 @@ from .resample import block_average, resize
 from .synthetic import make_faces
 
 __all__ = [
-    "CalibrationWarning", "FaceFiles", "FaceRecognizer", "Faces", "Identification",
-    "block_average", "describe", "fetch_orl", "is_orl", "list_faces", "load_faces", "make_faces",
-    "read_image", "resize",
+    "CalibrationWarning",
+    "FaceFiles",
+    "FaceRecognizer",
+    "Faces",
+    "Identification",
+    "block_average",
+    "describe",
+    "fetch_orl",
+    "is_orl",
+    "list_faces",
+    "load_faces",
+    "make_faces",
+    "read_image",
+    "resize",
 ]

@@ -127,8 +127,10 @@ def _checked(image: ImageLike, index: int) -> Array:
     if min(grey.shape) < MIN_SIDE:
         raise ValueError(
             f"{name} is {grey.shape[1]} wide and {grey.shape[0]} high; a face needs at least "
-            f"{MIN_SIDE} pixels each way, and a single image goes in a list")
+            f"{MIN_SIDE} pixels each way, and a single image goes in a list"
+        )
     if grey.min() < 0:
         raise ValueError(
-            f"{name} has levels down to {grey.min():g}; pass it before centring, with 0 for black")
+            f"{name} has levels down to {grey.min():g}; pass it before centring, with 0 for black"
+        )
     return grey

@@ -26,9 +26,14 @@ def picture(levels: Array, description: str, stretch: bool = False) -> str:
     height, width = levels.shape
     rows = np.pad(np.clip(levels.round(), 0, 255).astype(np.uint8), ((0, 0), (1, 0)))  # filter 0
     png = b"\x89PNG\r\n\x1a\n"
-    for kind, body in ((b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)),
-                       (b"IDAT", zlib.compress(rows.tobytes())), (b"IEND", b"")):
-        png += len(body).to_bytes(4, "big") + kind + body + zlib.crc32(kind + body).to_bytes(4, "big")
+    for kind, body in (
+        (b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0)),
+        (b"IDAT", zlib.compress(rows.tobytes())),
+        (b"IEND", b""),
+    ):
+        png += (
+            len(body).to_bytes(4, "big") + kind + body + zlib.crc32(kind + body).to_bytes(4, "big")
+        )
     return f'<img alt="{text(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
 
 
@@ -40,13 +45,18 @@ def error_chart(components: Sequence[int], curves: Mapping[str, Array]) -> str:
     frame = _Frame((min(components), max(components)), (0, 105 * top or 1))
     marks = []
     for place, (name, curve) in enumerate(curves.items()):
-        style = (f'stroke="{_LINE_COLOURS["PLS" if "PLS" in name else "PCA"]}" stroke-width="2" '
-                 + 'stroke-dasharray="5 4"' * ("once" in name))
-        points = " ".join(f"{frame.x(k):.1f},{frame.y(100 * error):.1f}"
-                          for k, error in zip(components, curve))
+        style = (
+            f'stroke="{_LINE_COLOURS["PLS" if "PLS" in name else "PCA"]}" stroke-width="2" '
+            + 'stroke-dasharray="5 4"' * ("once" in name)
+        )
+        points = " ".join(
+            f"{frame.x(k):.1f},{frame.y(100 * error):.1f}" for k, error in zip(components, curve)
+        )
         key = 28 + 18 * place
-        marks.append(f'<polyline fill="none" {style} points="{points}"/>'
-                     f'<path d="M450 {key}h26" {style}/><text x="484" y="{key + 4}">{text(name)}</text>')
+        marks.append(
+            f'<polyline fill="none" {style} points="{points}"/>'
+            f'<path d="M450 {key}h26" {style}/><text x="484" y="{key + 4}">{text(name)}</text>'
+        )
     return frame.svg("".join(marks), "components", "held-out error, %")
 
 
@@ -57,19 +67,25 @@ def score_chart(scores: Array, people: Array, names: Array) -> str:
     dots, labels = [], []
     for person, name in enumerate(names):
         own, colour = scores[people == person], f"hsl({person * 137.5 % 360:.0f} 65% 42%)"
-        dots += [f'<circle cx="{frame.x(x):.1f}" cy="{frame.y(y):.1f}" r="3" fill="{colour}" '
-                 f'opacity=".7"><title>{text(name)}</title></circle>' for x, y in own]
+        dots += [
+            f'<circle cx="{frame.x(x):.1f}" cy="{frame.y(y):.1f}" r="3" fill="{colour}" '
+            f'opacity=".7"><title>{text(name)}</title></circle>'
+            for x, y in own
+        ]
         x, y = own.mean(axis=0)
-        labels.append(f'<text class="name" x="{frame.x(x):.1f}" y="{frame.y(y):.1f}">'
-                      f"{text(name)}</text>")
-    return frame.svg("".join(dots + labels * (len(names) <= 50)), "PLS component 1",
-                     "PLS component 2")
+        labels.append(
+            f'<text class="name" x="{frame.x(x):.1f}" y="{frame.y(y):.1f}">{text(name)}</text>'
+        )
+    return frame.svg(
+        "".join(dots + labels * (len(names) <= 50)), "PLS component 1", "PLS component 2"
+    )
 
 
 class _Frame:
     def __init__(self, across: Sequence[float], up: Sequence[float]) -> None:
-        self._across, self._up = ((low, high) if high > low else (low - 1, low + 1)
-                                  for low, high in (across, up))
+        self._across, self._up = (
+            (low, high) if high > low else (low - 1, low + 1) for low, high in (across, up)
+        )
 
     def x(self, value: float) -> float:
         low, high = self._across
@@ -81,19 +97,27 @@ class _Frame:
 
     def svg(self, marks: str, across: str, up: str) -> str:
         floor = _HEIGHT - _BOTTOM
-        grid = [f'<path class="grid" d="M{self.x(tick):.1f} {_MARGIN}V{floor}"/><text '
-                f'x="{self.x(tick):.1f}" y="{floor + 16}" text-anchor="middle">{tick:g}</text>'
-                for tick in _ticks(*self._across)]
-        grid += [f'<path class="grid" d="M{_LEFT} {self.y(tick):.1f}H{_WIDTH - _MARGIN}"/><text '
-                 f'x="{_LEFT - 6}" y="{self.y(tick) + 4:.1f}" text-anchor="end">{tick:g}</text>'
-                 for tick in _ticks(*self._up)]
-        return (f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{up} against '
-                f'{across}">{"".join(grid)}{marks}<text x="{(_WIDTH + _LEFT) / 2}" '
-                f'y="{_HEIGHT - 8}" text-anchor="middle">{across}</text><text text-anchor="middle" '
-                f'transform="translate(14 {floor / 2}) rotate(-90)">{up}</text></svg>')
+        grid = [
+            f'<path class="grid" d="M{self.x(tick):.1f} {_MARGIN}V{floor}"/><text '
+            f'x="{self.x(tick):.1f}" y="{floor + 16}" text-anchor="middle">{tick:g}</text>'
+            for tick in _ticks(*self._across)
+        ]
+        grid += [
+            f'<path class="grid" d="M{_LEFT} {self.y(tick):.1f}H{_WIDTH - _MARGIN}"/><text '
+            f'x="{_LEFT - 6}" y="{self.y(tick) + 4:.1f}" text-anchor="end">{tick:g}</text>'
+            for tick in _ticks(*self._up)
+        ]
+        return (
+            f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{up} against '
+            f'{across}">{"".join(grid)}{marks}<text x="{(_WIDTH + _LEFT) / 2}" '
+            f'y="{_HEIGHT - 8}" text-anchor="middle">{across}</text><text text-anchor="middle" '
+            f'transform="translate(14 {floor / 2}) rotate(-90)">{up}</text></svg>'
+        )
 
 
 def _ticks(low: float, high: float) -> Array:
-    decade = 10.0**np.floor(np.log10((high - low) / 8))
-    step = next(decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= 8)
+    decade = 10.0 ** np.floor(np.log10((high - low) / 8))
+    step = next(
+        decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= 8
+    )
     return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)

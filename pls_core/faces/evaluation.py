@@ -26,12 +26,15 @@ class Trial:
     folds: Folds
 
     @classmethod
-    def of(cls, files: FaceFiles, cv: Any, descriptor: str,
-           progress: Progress | None = None) -> "Trial":
+    def of(
+        cls, files: FaceFiles, cv: Any, descriptor: str, progress: Progress | None = None
+    ) -> "Trial":
         data = FaceRecognizer(descriptor)._dataset(files.read(progress), files.target)
         if np.bincount(files.target).max() < 2:
-            raise ValueError("every person has one image, so none can be recognised once it is "
-                             "held out; add a second image of each")
+            raise ValueError(
+                "every person has one image, so none can be recognised once it is "
+                "held out; add a second image of each"
+            )
         gradients = data.X if descriptor == "gradients" else describe(files.read(progress))
         data = replace(data, groups=by_first_appearance(copies(gradients)))
         return cls(files, data, make_folds(cv, data))
@@ -39,8 +42,10 @@ class Trial:
     @property
     def duplicates(self) -> list[list[str]]:
         groups = np.asarray(self.data.groups)
-        return [self.files.filenames[groups == group].tolist()
-                for group in np.flatnonzero(np.bincount(groups) > 1)]
+        return [
+            self.files.filenames[groups == group].tolist()
+            for group in np.flatnonzero(np.bincount(groups) > 1)
+        ]
 
     def predict(self, model: Any, tick: Tick = ignore) -> Array:
         """(C, n) the person that each held-out image is taken for."""

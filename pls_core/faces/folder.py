@@ -18,7 +18,8 @@ Progress = Callable[[int, int], object]
 # Formats that Pillow may not read are listed too: a photograph is refused, never passed over.
 IMAGE_SUFFIXES = frozenset(
     ".avif .bmp .gif .heic .heif .jfif .jp2 .jpe .jpeg .jpg .jxl .pbm .pgm .png .pnm .ppm .tga "
-    ".tif .tiff .webp".split())
+    ".tif .tiff .webp".split()
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,22 +71,29 @@ def list_faces(directory: str | os.PathLike[str]) -> FaceFiles:
     """
     people = {}
     for folder in filter(Path.is_dir, _visible_entries(Path(directory))):
-        files = [str(path) for path in _visible_entries(folder)
-                 if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()]
+        files = [
+            str(path)
+            for path in _visible_entries(folder)
+            if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()
+        ]
         if files:
             people[folder.name] = files
     if not people:
         raise ValueError(
             f"no folder directly inside {os.fspath(directory)} has images; give each person a "
-            f"folder, as in {Path(directory, 'ada', '1.jpg')}")
+            f"folder, as in {Path(directory, 'ada', '1.jpg')}"
+        )
     return FaceFiles(
         target=np.repeat(np.arange(len(people)), [len(files) for files in people.values()]),
         target_names=np.array(list(people)),
-        filenames=np.concatenate(list(people.values())))
+        filenames=np.concatenate(list(people.values())),
+    )
 
 
 def load_faces(
-    directory: str | os.PathLike[str], block: int = 1, progress: Progress | None = None,
+    directory: str | os.PathLike[str],
+    block: int = 1,
+    progress: Progress | None = None,
 ) -> Faces:
     """Read a directory that has one folder a person, averaging over block x block pixels.
 
@@ -103,7 +111,8 @@ def load_faces(
             raise ValueError(
                 f"{files.filenames[index]} is {image.shape[1]} wide and {image.shape[0]} high, but "
                 f"{files.filenames[0]} is {width} wide and {height} high; crop or scale all the "
-                "images to one size")
+                "images to one size"
+            )
         images[index] = averaged
     return Faces(images, files.target, files.target_names, files.filenames)
 

@@ -42,14 +42,16 @@ def to_grey(image: ArrayLike, name: str = "the image") -> NDArray[Any]:
     if pixels.size == 0 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (1,), (2,), (3,), (4,)):
         raise ValueError(
             f"{name} has shape {pixels.shape}; pass each image as (height, width) or "
-            "(height, width, channels), and a single image in a list")
+            "(height, width, channels), and a single image in a list"
+        )
     if pixels.ndim == 3:
         pixels = pixels[..., :3] @ LUMA / 1000 if pixels.shape[2] >= 3 else pixels[..., 0]
     if not np.isfinite(pixels).all():
         row, column = np.argwhere(~np.isfinite(pixels))[0]
         raise ValueError(
             f"{name} has {pixels[row, column]} at row {row}, column {column}; "
-            "replace it with a grey level")
+            "replace it with a grey level"
+        )
     return pixels
 
 
@@ -58,8 +60,8 @@ def _read_with_pillow(file: BinaryIO) -> NDArray[np.float64]:
         from PIL import Image, ImageOps, UnidentifiedImageError
     except ImportError as error:
         raise ImportError(
-            f"{file.name} is not a PGM file, and other formats need Pillow; "
-            "run: pip install pillow") from error
+            f"{file.name} is not a PGM file, and other formats need Pillow; run: pip install pillow"
+        ) from error
 
     try:
         with warnings.catch_warnings():
@@ -73,14 +75,17 @@ def _read_with_pillow(file: BinaryIO) -> NDArray[np.float64]:
     except Image.DecompressionBombError as error:
         raise ValueError(
             f"it is above the limit of {MAX_IMAGE_PIXELS:,} pixels an image; crop it to the "
-            "face or scale it down") from error
+            "face or scale it down"
+        ) from error
     except UnidentifiedImageError as error:
         raise ValueError(
-            "it is not in a known image format; save it as PNG or JPEG, or remove it") from error
+            "it is not in a known image format; save it as PNG or JPEG, or remove it"
+        ) from error
     except (OSError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         raise ValueError(f"it is damaged ({error}); copy it again or remove it") from error
 
     if image.mode == "F" or (deep and not 0 <= pixels.min() <= pixels.max() <= 65_535):
         raise ValueError(
-            f"its {pixels.dtype} pixels have no fixed white level; save it with 8 or 16 bits")
+            f"its {pixels.dtype} pixels have no fixed white level; save it with 8 or 16 bits"
+        )
     return to_grey(pixels).astype(np.float64) / (65_535 / 255 if deep else 1)

@@ -12,7 +12,8 @@ def check_image_size(height: int, width: int) -> None:
     if height * width > MAX_IMAGE_PIXELS:
         raise ValueError(
             f"it is {width} wide and {height} high, above the limit of {MAX_IMAGE_PIXELS:,} "
-            "pixels an image; crop it to the face or scale it down")
+            "pixels an image; crop it to the face or scale it down"
+        )
 
 
 def check_total_size(count: int, shape: tuple[int, ...], remedy: str) -> None:
@@ -20,4 +21,5 @@ def check_total_size(count: int, shape: tuple[int, ...], remedy: str) -> None:
     if count * height * width > MAX_TOTAL_PIXELS:
         raise ValueError(
             f"{count:,} images, {width} wide and {height} high, are above the limit of "
-            f"{MAX_TOTAL_PIXELS:,} pixels in all; {remedy}")
+            f"{MAX_TOTAL_PIXELS:,} pixels in all; {remedy}"
+        )

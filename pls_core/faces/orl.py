@@ -38,7 +38,9 @@ def checksum(faces: Faces) -> str:
 
 
 def fetch_orl(
-    block: int = 1, cache: str | os.PathLike[str] | None = None, url: str = ORL_URL,
+    block: int = 1,
+    cache: str | os.PathLike[str] | None = None,
+    url: str = ORL_URL,
 ) -> Faces:
     """Load the ORL faces, averaged over block x block pixels, downloading them the first time.
 
@@ -74,7 +76,8 @@ def _install(url: str, folder: Path) -> None:
                 raise ValueError("its pixels fail the checksum")
         except (OSError, HTTPException) as error:
             raise OSError(
-                f"cannot download {url}: {error}. If you are offline, {remedy}") from error
+                f"cannot download {url}: {error}. If you are offline, {remedy}"
+            ) from error
         except (ValueError, BadZipFile, zlib.error) as error:
             raise ValueError(f"{url} is not the ORL archive: {error}. Instead, {remedy}") from error
         # Another process may have finished first.
@@ -112,4 +115,5 @@ def _unpack(archive: bytes, folder: Path) -> None:
 def _check_archive_size(n_bytes: int) -> None:
     if n_bytes > MAX_ARCHIVE_BYTES:
         raise ValueError(
-            f"it holds at least {n_bytes:,} bytes, above the limit of {MAX_ARCHIVE_BYTES:,}")
+            f"it holds at least {n_bytes:,} bytes, above the limit of {MAX_ARCHIVE_BYTES:,}"
+        )

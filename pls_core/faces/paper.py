@@ -29,8 +29,11 @@ ORL_COMPONENTS = range(20, 51, 5)
 MANCHESTER_COMPONENTS = range(20, 101, 10)
 # The paper's table for ORL at 28 x 23, as errors in 400.
 PUBLISHED_ORL = {
-    "LDA, PCA": (14, 9, 7, 6, 4, 5, 6), "LDA, PLS": (10, 8, 3, 2, 3, 2, 2),
-    "QDA, PCA": (20, 19, 18, 17, 17, 18, 19), "QDA, PLS": (15, 12, 10, 12, 12, 12, 12)}
+    "LDA, PCA": (14, 9, 7, 6, 4, 5, 6),
+    "LDA, PLS": (10, 8, 3, 2, 3, 2, 2),
+    "QDA, PCA": (20, 19, 18, 17, 17, 18, 19),
+    "QDA, PLS": (15, 12, 10, 12, 12, 12, 12),
+}
 _ORL_PIXELS = 28 * 23
 
 
@@ -74,7 +77,8 @@ def reproduce(faces: Faces, components: list[int], tick: Tick = ignore) -> Repro
     if max(components) > most_components(faces):
         raise ValueError(
             f"{max(components)} components are more than {len(faces.target)} images of "
-            f"{faces.data.shape[1]} pixels can give; ask for at most {most_components(faces)}")
+            f"{faces.data.shape[1]} pixels can give; ask for at most {most_components(faces)}"
+        )
     counts, folds = np.array(components), Folds(np.arange(len(faces.target))[None])
     classifiers: dict[str, Any] = {"LDA": LDA(0, priors="equal"), "QDA": QDA(0, 0, priors="equal")}
     predictions: dict[str, dict[str, Array]] = {protocol: {} for protocol in PROTOCOLS}

@@ -31,17 +31,20 @@ def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
     if header is None:
         raise ValueError(
             f"it starts with {start[:20]!r}, not a PGM header with a width, a height and a "
-            f"white level; {_REMEDY}")
+            f"white level; {_REMEDY}"
+        )
     kind, width, height, white = map(int, header.groups())
     if min(width, height, white) == 0 or white > 65_535:
         raise ValueError(
             f"its header gives width {width}, height {height} and white level {white}, but all "
-            f"must be positive and the last at most 65535; {_REMEDY}")
+            f"must be positive and the last at most 65535; {_REMEDY}"
+        )
     check_image_size(height, width)
     if kind == 5 and header[0].endswith(b"\r"):
         raise ValueError(
             "its line ends were converted from LF to CRLF or CR, which corrupts the pixels; "
-            f"{_REMEDY} in binary mode (in git, mark *.pgm as binary)")
+            f"{_REMEDY} in binary mode (in git, mark *.pgm as binary)"
+        )
 
     n_bytes = file.seek(0, os.SEEK_END) - header.end()
     file.seek(header.end())
@@ -53,7 +56,8 @@ def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
         row, column = divmod(int(levels.argmax()), width)
         raise ValueError(
             f"the pixel at row {row}, column {column} is {levels.max():g}, above the header's "
-            f"white level of {white}; {_REMEDY}")
+            f"white level of {white}; {_REMEDY}"
+        )
     return levels.reshape(height, width) * 255 / white
 
 
@@ -61,7 +65,8 @@ def _binary_levels(file: BinaryIO, n_bytes: int, n_pixels: int, depth: int) -> N
     if n_bytes != n_pixels * depth:
         raise ValueError(
             f"it has {n_bytes:,} bytes of pixels where its header calls for "
-            f"{n_pixels * depth:,}; {_REMEDY} in binary mode")
+            f"{n_pixels * depth:,}; {_REMEDY} in binary mode"
+        )
     return np.frombuffer(file.read(), f">u{depth}").astype(np.float64)
 
 
@@ -74,5 +79,6 @@ def _plain_levels(file: BinaryIO, n_bytes: int, n_pixels: int) -> NDArray[np.flo
     levels = np.fromstring(text, sep=" ")
     if levels.size != n_pixels:
         raise ValueError(
-            f"it has {levels.size:,} pixels where its header calls for {n_pixels:,}; {_REMEDY}")
+            f"it has {levels.size:,} pixels where its header calls for {n_pixels:,}; {_REMEDY}"
+        )
     return levels

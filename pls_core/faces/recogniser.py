@@ -12,7 +12,13 @@ from ..discriminant.plsda import PLSDA
 from ..estimator.dataset import Dataset
 from ..estimator.errors import warn
 from ..estimator.parameters import (
-    is_auto, is_count, require, require_choice, require_count, require_level)
+    is_auto,
+    is_count,
+    require,
+    require_choice,
+    require_count,
+    require_level,
+)
 from ..estimator.registry import register
 from ..estimator.roles import Labeller
 from ..linalg.arrays import Array, ratio, squares
@@ -89,8 +95,12 @@ class FaceRecognizer(Labeller[Enrolment]):
         None for three a person, up to 200; a number; or "auto" to cross-validate.
     """
 
-    def __init__(self, descriptor: str = "gradients", false_accept: float | None = 0.05,
-                 n_components: int | str | None = None) -> None:
+    def __init__(
+        self,
+        descriptor: str = "gradients",
+        false_accept: float | None = 0.05,
+        n_components: int | str | None = None,
+    ) -> None:
         self.descriptor = descriptor
         self.false_accept = false_accept
         self.n_components = n_components
@@ -107,11 +117,18 @@ class FaceRecognizer(Labeller[Enrolment]):
             warn(_too_few_people(len(names)))
         found = []
         for cosines in self.decision_function(images):
-            ranked = [Candidate(names[person], float(cosines[person]))
-                      for person in np.argsort(-cosines, kind="stable")[:runners_up + 1]]
+            ranked = [
+                Candidate(names[person], float(cosines[person]))
+                for person in np.argsort(-cosines, kind="stable")[: runners_up + 1]
+            ]
             known = state.threshold is None or ranked[0].score > state.threshold
-            found.append(Identification(ranked[0].name if known else None, ranked[0].score,
-                                        tuple(ranked[known:][:runners_up])))
+            found.append(
+                Identification(
+                    ranked[0].name if known else None,
+                    ranked[0].score,
+                    tuple(ranked[known:][:runners_up]),
+                )
+            )
         return found
 
     def predict(self, images: Iterable[ImageLike]) -> Array:
@@ -123,8 +140,9 @@ class FaceRecognizer(Labeller[Enrolment]):
         state = self._state
         features = describe(images, state.descriptor)
         # A blank image is no one, though it lies in some direction from the mean face.
-        return np.where(np.ptp(features, axis=1, keepdims=True) > 0,
-                        state.gallery.cosines(features), -1.0)
+        return np.where(
+            np.ptp(features, axis=1, keepdims=True) > 0, state.gallery.cosines(features), -1.0
+        )
 
     @property
     def threshold_(self) -> float | None:
@@ -140,24 +158,35 @@ class FaceRecognizer(Labeller[Enrolment]):
         if self.false_accept is not None:
             require_level("false_accept", self.false_accept)
         count = self.n_components
-        require(count is None or is_auto(count) or is_count(count), "n_components", count,
-                'None, "auto" or a whole number')
+        require(
+            count is None or is_auto(count) or is_count(count),
+            "n_components",
+            count,
+            'None, "auto" or a whole number',
+        )
 
-    def _dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None,
-                 whole: bool = True) -> Dataset:
+    def _dataset(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, whole: bool = True
+    ) -> Dataset:
         self._check_parameters()
         features = describe(X, self.descriptor)
         if y is None or len(y) != len(features):
-            raise ValueError(f"there are {len(features)} images but {0 if y is None else len(y)} "
-                             "names; give one name for each image")
+            raise ValueError(
+                f"there are {len(features)} images but {0 if y is None else len(y)} "
+                "names; give one name for each image"
+            )
         if len(set(np.asarray(y).ravel().tolist())) < 2:
             raise ValueError("all the images are of one person; enrol at least two")
         return super()._dataset(features, y, sample_weight, groups)
 
     def _fit(self, data: Dataset) -> Enrolment:
         count = self._count(data)
-        return Enrolment(self.descriptor, _gallery(data, count), self.false_accept is not None,
-                         self._threshold(data, count))
+        return Enrolment(
+            self.descriptor,
+            _gallery(data, count),
+            self.false_accept is not None,
+            self._threshold(data, count),
+        )
 
     def _count(self, data: Dataset) -> int | None:
         if isinstance(self.n_components, str):
@@ -172,14 +201,22 @@ class FaceRecognizer(Labeller[Enrolment]):
             warn(_too_few_people(data.n_classes))
             return None
         folds = Folds(data.codes[None] % FOLDS_OF_PEOPLE)
-        scores = np.sort(np.concatenate([
-            _gallery(data.reweighted(weights), count).cosines(data.X[slots]).max(axis=1)
-            for _, weights, slots in folds.each(None)]))
+        scores = np.sort(
+            np.concatenate(
+                [
+                    _gallery(data.reweighted(weights), count).cosines(data.X[slots]).max(axis=1)
+                    for _, weights, slots in folds.each(None)
+                ]
+            )
+        )
         accepted = int((len(scores) + 1) * self.false_accept + 1e-9)
         if not accepted:
-            warn(CalibrationWarning(
-                f"{len(scores)} images are too few to calibrate false_accept={self.false_accept:g}"
-                f"; expect about {1 / (len(scores) + 1):.2g}, or enrol more images"))
+            warn(
+                CalibrationWarning(
+                    f"{len(scores)} images are too few to calibrate false_accept={self.false_accept:g}"
+                    f"; expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
+                )
+            )
         return float(scores[-max(accepted, 1)])
 
     def _held_out(self, data: Dataset, folds: Folds, tick: Tick) -> HeldOut:
@@ -187,7 +224,8 @@ class FaceRecognizer(Labeller[Enrolment]):
         for _, weights, slots in folds.each(data.weights):
             training = data.reweighted(weights)
             values[0, slots] = _gallery(training, self._count(training)).cosines(
-                data.X[folds.rows[slots]])
+                data.X[folds.rows[slots]]
+            )
             tick(1)
         return HeldOut(values)
 
@@ -207,14 +245,23 @@ def _gallery(data: Dataset, count: int | None) -> Gallery:
     projection, moments = fitted.reduction.projection, fitted.moments
     if not len(projection) and people > 1:
         raise ValueError("the images are all alike; enrol different photographs")
-    inverse = invert(moments.pooled(), moments.total_variance, moments.freedom, SHRINKAGE,
-                     "identity", with_determinant=False).precision
+    inverse = invert(
+        moments.pooled(),
+        moments.total_variance,
+        moments.freedom,
+        SHRINKAGE,
+        "identity",
+        with_determinant=False,
+    ).precision
     K = len(projection)
-    root = np.linalg.cholesky(inverse.solve(np.eye(K, moments.means.shape[2])[None, None])[
-        0, 0, :, :K])
-    return Gallery((projection.x.shift + projection.x.mean)[0, 0],
-                   (projection.rotations * projection.x.multiplier[0]).T @ root,
-                   _unit_rows(moments.means[0, :, :K] @ root))
+    root = np.linalg.cholesky(
+        inverse.solve(np.eye(K, moments.means.shape[2])[None, None])[0, 0, :, :K]
+    )
+    return Gallery(
+        (projection.x.shift + projection.x.mean)[0, 0],
+        (projection.rotations * projection.x.multiplier[0]).T @ root,
+        _unit_rows(moments.means[0, :, :K] @ root),
+    )
 
 
 def _unit_rows(rows: Array) -> Array:
@@ -224,4 +271,5 @@ def _unit_rows(rows: Array) -> Array:
 def _too_few_people(people: int) -> CalibrationWarning:
     return CalibrationWarning(
         f"{people} people are too few to calibrate the rejection of strangers, so every face is "
-        f"given a name; enrol at least {FEWEST_PEOPLE_TO_CALIBRATE}, or ask for no rejection")
+        f"given a name; enrol at least {FEWEST_PEOPLE_TO_CALIBRATE}, or ask for no rejection"
+    )

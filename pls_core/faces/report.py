@@ -52,7 +52,8 @@ class Report:
             f"<pre>{'<br>'.join(map(text, self.summary.splitlines()))}</pre>"
             f"<h2>Error against the number of components</h2><p>{text(self.curves_note)}</p>"
             f"{error_chart(self.components, self.curves)}{self._components()}{self._mistakes()}"
-            "</html>")
+            "</html>"
+        )
 
     def _scaled(self, index: int, height: int, like: int) -> Array:
         rows, columns = self.image(like).shape
@@ -64,19 +65,26 @@ class Report:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FewerComponentsWarning)
             pls = PLS(_BASIS_FACES, scale=False).fit(
-                pixels, class_responses(target, np.ones(len(target)), "one-hot"))
+                pixels, class_responses(target, np.ones(len(target)), "one-hot")
+            )
             pca = PCA(_BASIS_FACES).fit(pixels)
         strips = "".join(
-            f'<h3>{name}</h3><div class="basis">' + "".join(
+            f'<h3>{name}</h3><div class="basis">'
+            + "".join(
                 picture(direction.reshape(size), f"{name}, component {k}", stretch=True)
-                for k, direction in enumerate(model.x_rotations_.T, 1)) + "</div>"
-            for name, model in (("PLS faces", pls), ("Eigenfaces", pca)))
+                for k, direction in enumerate(model.x_rotations_.T, 1)
+            )
+            + "</div>"
+            for name, model in (("PLS faces", pls), ("Eigenfaces", pca))
+        )
         scores = np.pad(pls.x_scores_, ((0, 0), (0, 2)))[:, :2]
-        return ("<h2>What each method looks at</h2><p>The first directions in pixel space, from all "
-                "the images. PLS seeks what tells people apart; PCA seeks what varies most.</p>"
-                f"{strips}<h2>Scores</h2><p>These scores were fitted to the names, so people lie "
-                "further apart than new photographs would.</p>"
-                + score_chart(scores, target, self.people.target_names))
+        return (
+            "<h2>What each method looks at</h2><p>The first directions in pixel space, from all "
+            "the images. PLS seeks what tells people apart; PCA seeks what varies most.</p>"
+            f"{strips}<h2>Scores</h2><p>These scores were fitted to the names, so people lie "
+            "further apart than new photographs would.</p>"
+            + score_chart(scores, target, self.people.target_names)
+        )
 
     def _mistakes(self) -> str:
         target, names = self.people.target, self.people.target_names
@@ -89,8 +97,10 @@ class Report:
                 f"{picture(self._scaled(other, _THUMBNAIL_HEIGHT, row), guess)}<figcaption>"
                 f"<b>{text(truth)}</b>, taken for <b>{text(guess)}</b><br>"
                 f"<small>{text(PurePath(self.people.filenames[row]).name)}</small>"
-                "</figcaption></figure>")
-        return (f"<h2>Mistakes</h2><p>{text(self.predicted_by)} mistook {len(figures)} of "
-                f"{len(target)} held-out images." + " Each stands on the left of the person it "
-                "was taken for." * bool(figures)
-                + f'</p><div class="mistakes">{"".join(figures)}</div>')
+                "</figcaption></figure>"
+            )
+        return (
+            f"<h2>Mistakes</h2><p>{text(self.predicted_by)} mistook {len(figures)} of "
+            f"{len(target)} held-out images." + " Each stands on the left of the person it "
+            "was taken for." * bool(figures) + f'</p><div class="mistakes">{"".join(figures)}</div>'
+        )

@@ -17,9 +17,10 @@ def block_average(images: NDArray[Any], block: int) -> NDArray[np.float64]:
     if not isinstance(block, (int, np.integer)) or not 1 <= block <= min(height, width):
         raise ValueError(
             f"block is {block!r} for images {width} wide and {height} high; "
-            f"pass a whole number from 1 to {min(height, width)}")
+            f"pass a whole number from 1 to {min(height, width)}"
+        )
     rows, columns = height // block, width // block
-    strips = images[..., :rows * block, :columns * block].reshape(*batch, rows, block, -1)
+    strips = images[..., : rows * block, : columns * block].reshape(*batch, rows, block, -1)
     sums = strips.sum(axis=-2, dtype=np.float64).reshape(*batch, rows, columns, block)
     return np.asarray(sums @ np.ones(block) / block**2)
 
@@ -34,7 +35,7 @@ def resize(images: NDArray[Any], size: tuple[int, int]) -> NDArray[np.float64]:
 def gaussian_weights(n_cells: int, n_pixels: int, sigma: float) -> NDArray[np.float64]:
     """An (n_cells, n_pixels) matrix of Gaussian averages, with sigma measured in cells."""
     distance = _offsets(n_cells, n_pixels) * n_cells / n_pixels
-    return _averages(np.exp(-0.5 * (distance / sigma)**2))
+    return _averages(np.exp(-0.5 * (distance / sigma) ** 2))
 
 
 @lru_cache(maxsize=CACHED_MATRICES)

@@ -13,27 +13,51 @@ Layer = NDArray[np.floating[Any]]
 
 # Ranges drawn once a person. The picture runs from -1 to 1, and grey from 0 to 1.
 IDENTITY = {
-    "skin": (0.5, 0.8), "hair": (0.08, 0.42), "head_width": (0.56, 0.68),
-    "head_height": (0.76, 0.88), "jaw": (0.0, 0.3), "hairline": (-0.64, -0.44),
-    "parting": (-0.25, 0.25), "hair_length": (-0.2, 0.7), "beard": (-2.0, 0.6),
-    "eye_gap": (0.22, 0.3), "eye_level": (-0.18, -0.06), "eye_width": (0.1, 0.14),
-    "brow_gap": (0.11, 0.18), "brow_weight": (0.018, 0.042), "brow_slope": (-0.2, 0.25),
-    "nose_level": (0.16, 0.28), "nose_width": (0.07, 0.13), "mouth_level": (0.42, 0.52),
-    "mouth_width": (0.16, 0.25), "lips": (0.03, 0.055),
+    "skin": (0.5, 0.8),
+    "hair": (0.08, 0.42),
+    "head_width": (0.56, 0.68),
+    "head_height": (0.76, 0.88),
+    "jaw": (0.0, 0.3),
+    "hairline": (-0.64, -0.44),
+    "parting": (-0.25, 0.25),
+    "hair_length": (-0.2, 0.7),
+    "beard": (-2.0, 0.6),
+    "eye_gap": (0.22, 0.3),
+    "eye_level": (-0.18, -0.06),
+    "eye_width": (0.1, 0.14),
+    "brow_gap": (0.11, 0.18),
+    "brow_weight": (0.018, 0.042),
+    "brow_slope": (-0.2, 0.25),
+    "nose_level": (0.16, 0.28),
+    "nose_width": (0.07, 0.13),
+    "mouth_level": (0.42, 0.52),
+    "mouth_width": (0.16, 0.25),
+    "lips": (0.03, 0.055),
 }
 # Ranges drawn once an image: expression, then position, then lighting.
 OCCASION = {
-    "smile": (-0.5, 1.5), "gape": (-0.04, 0.05), "eyelids": (0.5, 1.2), "brow_lift": (-0.02, 0.04),
-    "shift_x": (-0.09, 0.09), "shift_y": (-0.09, 0.09), "tilt": (-0.08, 0.08),
-    "turn": (-0.08, 0.08), "zoom": (0.94, 1.06),
-    "exposure": (0.85, 1.15), "light_x": (-0.35, 0.35), "light_y": (-0.15, 0.15),
+    "smile": (-0.5, 1.5),
+    "gape": (-0.04, 0.05),
+    "eyelids": (0.5, 1.2),
+    "brow_lift": (-0.02, 0.04),
+    "shift_x": (-0.09, 0.09),
+    "shift_y": (-0.09, 0.09),
+    "tilt": (-0.08, 0.08),
+    "turn": (-0.08, 0.08),
+    "zoom": (0.94, 1.06),
+    "exposure": (0.85, 1.15),
+    "light_x": (-0.35, 0.35),
+    "light_y": (-0.15, 0.15),
     "wall": (0.3, 0.5),
 }
 NOISE = 0.015
 
 
 def make_faces(
-    n_people: int = 30, n_images: int = 10, size: tuple[int, int] = (64, 64), seed: int = 0,
+    n_people: int = 30,
+    n_images: int = 10,
+    size: tuple[int, int] = (64, 64),
+    seed: int = 0,
 ) -> Faces:
     """Draw ``n_images`` faces of each of ``n_people``, at ``size`` = (height, width).
 
@@ -60,14 +84,19 @@ def make_faces(
         target=np.repeat(np.arange(n_people), n_images),
         target_names=np.array(names),
         filenames=np.array([f"{name}/{i + 1}" for name in names for i in range(n_images)]),
-        synthetic=True)
+        synthetic=True,
+    )
 
 
 def _sample(
-    ranges: Mapping[str, tuple[float, float]], count: int, rng: np.random.Generator,
+    ranges: Mapping[str, tuple[float, float]],
+    count: int,
+    rng: np.random.Generator,
 ) -> dict[str, Layer]:
-    return {name: rng.uniform(*bounds, (count, 1, 1)).astype(np.float32)
-            for name, bounds in ranges.items()}
+    return {
+        name: rng.uniform(*bounds, (count, 1, 1)).astype(np.float32)
+        for name, bounds in ranges.items()
+    }
 
 
 def _draw(t: Mapping[str, Layer], height: int, width: int) -> Layer:
@@ -83,7 +112,9 @@ def _draw(t: Mapping[str, Layer], height: int, width: int) -> Layer:
         return (0.5 + depth / pixel).clip(0, 1)
 
     def oval(dx: Layer, dy: Layer, rx: Layer | float, ry: Layer | float) -> Layer:
-        return inside((1 - np.sqrt((dx / rx)**2 + (dy / ry)**2)) * np.minimum(rx, ry, dtype="f"))
+        return inside(
+            (1 - np.sqrt((dx / rx) ** 2 + (dy / ry) ** 2)) * np.minimum(rx, ry, dtype="f")
+        )
 
     def paint(cover: Layer, grey: Layer | float) -> None:
         canvas[...] += cover * (grey - canvas)
@@ -92,9 +123,9 @@ def _draw(t: Mapping[str, Layer], height: int, width: int) -> Layer:
     mane = oval(x, y + 0.04, t["head_width"] + 0.1, 0.92) * inside(t["hair_length"] - y)
     paint(mane, hair)
     paint(oval(x, y - 1, 0.32, 0.7), 0.7 * skin)
-    head = oval(x * (1 + t["jaw"] * y.clip(0)**2), y, t["head_width"], t["head_height"])
+    head = oval(x * (1 + t["jaw"] * y.clip(0) ** 2), y, t["head_width"], t["head_height"])
     paint(head, skin * (1 - 0.6 * x**2))
-    paint(mane * inside(t["hairline"] + 0.7 * (x - t["parting"])**2 - y), hair)
+    paint(mane * inside(t["hairline"] + 0.7 * (x - t["parting"]) ** 2 - y), hair)
     paint(head * inside(y - t["nose_level"] - 0.08 + 1.5 * x**4) * t["beard"].clip(0), hair)
 
     # Turning the head moves the features within its outline.

@@ -52,8 +52,17 @@ class Diagnostics:
         return PredictionInterval(predicted, predicted - half, predicted + half)
 
 
-def diagnose(model: Reducing[Any], X: Any, y: Any = None, level: float = 0.95, *, cv: Any = None,
-             groups: Any = None, sample_weight: Any = None, progress: bool = True) -> Diagnostics:
+def diagnose(
+    model: Reducing[Any],
+    X: Any,
+    y: Any = None,
+    level: float = 0.95,
+    *,
+    cv: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    progress: bool = True,
+) -> Diagnostics:
     """Limits and prediction intervals for a fitted model, given its training rows again.
 
     Training residuals are too small to judge new rows by, so the Q limit for new rows and the
@@ -64,13 +73,19 @@ def diagnose(model: Reducing[Any], X: Any, y: Any = None, level: float = 0.95, *
     projection, weights = model._projection, np.array(data.row_weights)
     n, K = float(weights.sum()), len(projection)
     if not 0 < K < n - 1:
-        raise ValueError(f"{K} components leave no spread to judge {n:g} rows by; "
-                         "fit at least one, and two fewer than the rows")
-    folds = (Folds(inner_labels(inseparable(data), weights, None)[None]) if cv is None
-             else make_folds(cv, data))
+        raise ValueError(
+            f"{K} components leave no spread to judge {n:g} rows by; "
+            "fit at least one, and two fewer than the rows"
+        )
+    folds = (
+        Folds(inner_labels(inseparable(data), weights, None)[None])
+        if cv is None
+        else make_folds(cv, data)
+    )
     if not len(folds):
-        raise ValueError("all the rows are in one group, so none can be held out; "
-                         "give at least two groups")
+        raise ValueError(
+            "all the rows are in one group, so none can be held out; give at least two groups"
+        )
     held_q, errors = np.empty(len(folds.rows)), np.empty((len(folds.rows), data.Y.shape[1]))
     with Progress("holding out", len(folds), progress) as bar, np.errstate(all="ignore"):
         for fit, refitted in model._resampled(data, folds):
@@ -78,19 +93,30 @@ def diagnose(model: Reducing[Any], X: Any, y: Any = None, level: float = 0.95, *
             rows = np.asarray(data.X[folds.rows[slots]])
             t2, held_q[slots] = distances(refitted, rows)
             if errors.size:
-                errors[slots] = ((data.Y[folds.rows[slots]] - refitted.predict(rows))**2
-                                 / _inflation(t2, refitted.x.count.item())[:, None])
+                errors[slots] = (
+                    data.Y[folds.rows[slots]] - refitted.predict(rows)
+                ) ** 2 / _inflation(t2, refitted.x.count.item())[:, None]
             bar.advance(1)
     t2, q = distances(projection, data.X)
-    training = Outliers(t2, q, (n - 1)**2 / n * beta_quantile(level, K / 2, (n - K - 1) / 2),
-                        scaled_chi2_quantile(level, q, weights), projection, data.X)
+    training = Outliers(
+        t2,
+        q,
+        (n - 1) ** 2 / n * beta_quantile(level, K / 2, (n - K - 1) / 2),
+        scaled_chi2_quantile(level, q, weights),
+        projection,
+        data.X,
+    )
     # A row that is held out in several repeats is still one row.
     shares = weights[folds.rows] / np.bincount(folds.rows)[folds.rows]
     frozen = copy.copy(model)  # a later fit of `model` must not change these limits
     return Diagnostics(
-        level, training, K * (n * n - 1) / (n * (n - K)) * f_quantile(level, K, n - K),
+        level,
+        training,
+        K * (n * n - 1) / (n * (n - K)) * f_quantile(level, K, n - K),
         bound_for_the_next(level, held_q, shares),
-        np.sqrt([bound_for_the_next(level, column, shares) for column in errors.T]), frozen)
+        np.sqrt([bound_for_the_next(level, column, shares) for column in errors.T]),
+        frozen,
+    )
 
 
 def _inflation(t2: Array, n: float) -> Array:

@@ -33,9 +33,17 @@ class CoefficientIntervals:
     level: float
 
 
-def jackknife(model: Regression, X: Any, y: Any, level: float = 0.95, *, cv: Any = None,
-              groups: Any = None, sample_weight: Any = None,
-              progress: bool = True) -> CoefficientIntervals:
+def jackknife(
+    model: Regression,
+    X: Any,
+    y: Any,
+    level: float = 0.95,
+    *,
+    cv: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    progress: bool = True,
+) -> CoefficientIntervals:
     """Intervals for a fitted model, from refitting it without each fold of its training rows.
 
     They err on the wide side: the jackknife overstates a variance (Efron and Stein 1981).
@@ -43,50 +51,67 @@ def jackknife(model: Regression, X: Any, y: Any, level: float = 0.95, *, cv: Any
     data = _checked(model, X, y, level, sample_weight, groups)
     folds = make_folds(cv, data)
     if len(folds.labels) > 1 or len(folds.rows) < data.n:
-        raise ValueError('the jackknife must leave each row out exactly once; pass cv="loo" or '
-                         "a number of folds")
+        raise ValueError(
+            'the jackknife must leave each row out exactly once; pass cv="loo" or a number of folds'
+        )
     counted = np.bincount(folds.fits, data.row_weights) > 0
     count = int(counted.sum())
     coef = model.coef_
     sums, squares = np.zeros((2, *coef.shape))
     for fit, refitted in _coefficients(model, data, folds, progress):
         sums += counted[fit] * (refitted - coef)
-        squares += counted[fit] * (refitted - coef)**2
+        squares += counted[fit] * (refitted - coef) ** 2
     sd = np.sqrt(np.maximum(squares - sums**2 / count, 0) * (count - 1) / count)
     half = two_sided_t(level, count - 1) * sd
     return CoefficientIntervals(coef, sd, coef - half, coef + half, level)
 
 
-def bootstrap(model: Regression, X: Any, y: Any, level: float = 0.95, *, n_resamples: int = 999,
-              groups: Any = None, sample_weight: Any = None, seed: int = 0,
-              progress: bool = True) -> CoefficientIntervals:
+def bootstrap(
+    model: Regression,
+    X: Any,
+    y: Any,
+    level: float = 0.95,
+    *,
+    n_resamples: int = 999,
+    groups: Any = None,
+    sample_weight: Any = None,
+    seed: int = 0,
+    progress: bool = True,
+) -> CoefficientIntervals:
     """Percentile intervals for a fitted model, from rows or groups drawn with replacement."""
     require_count("n_resamples", n_resamples, least=2)
     data = _checked(model, X, y, level, sample_weight, groups)
     if data.groups is not None and np.count_nonzero(np.bincount(data.groups, data.row_weights)) < 2:
-        raise ValueError("all the rows are in one group, so every draw is the same; "
-                         "give at least two groups")
+        raise ValueError(
+            "all the rows are in one group, so every draw is the same; give at least two groups"
+        )
     coef = model.coef_
-    require_memory(2 * n_resamples * coef.size, f"{n_resamples:,} sets of coefficients",
-                   "ask for fewer resamples, or use the jackknife")
+    require_memory(
+        2 * n_resamples * coef.size,
+        f"{n_resamples:,} sets of coefficients",
+        "ask for fewer resamples, or use the jackknife",
+    )
     drawn = np.empty((n_resamples, *coef.shape))
-    for fit, refitted in _coefficients(model, data, Draws(n_resamples, data.groups, data.n, seed),
-                                       progress):
+    for fit, refitted in _coefficients(
+        model, data, Draws(n_resamples, data.groups, data.n, seed), progress
+    ):
         drawn[fit] = refitted
     lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     return CoefficientIntervals(coef, drawn.std(axis=0, ddof=1), lower, upper, level)
 
 
-def _checked(model: Regression, X: Any, y: Any, level: float, sample_weight: Any,
-             groups: Any) -> Dataset:
+def _checked(
+    model: Regression, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
+) -> Dataset:
     if not isinstance(model, Regression):
         raise TypeError(f"{model!r} has no regression coefficients; pass a fitted PLS or PCR")
     require_level("level", level)
     return training_data(model, X, y, sample_weight, groups)
 
 
-def _coefficients(model: Regression, data: Dataset, plan: Folds | Draws,
-                  progress: bool) -> Iterator[tuple[int, Array]]:
+def _coefficients(
+    model: Regression, data: Dataset, plan: Folds | Draws, progress: bool
+) -> Iterator[tuple[int, Array]]:
     with Progress("resampling", len(plan), progress) as bar, np.errstate(all="ignore"):
         for fit, projection in model._resampled(data, plan):
             yield fit, projection.coefficients()

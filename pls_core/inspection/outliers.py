@@ -34,17 +34,19 @@ class Outliers:
     @property
     def q_contributions(self) -> Array:
         """(m, p) each variable's part of Q."""
-        return np.asarray(_decompose(self._projection, np.asarray(self._rows))[2]**2)
+        return np.asarray(_decompose(self._projection, np.asarray(self._rows))[2] ** 2)
 
 
 def distances(model: Projection, X: Source) -> tuple[Array, Array]:
     """T² and Q of each row."""
+
     def of_block(block: Array) -> Array:
         Z, scores, residuals = _decompose(model, block)
         q = squares(residuals)
         # A model that spans all the variables leaves only rounding.
-        return np.column_stack([scores**2 @ (1 / _variances(model)),
-                                q * (q > tolerances.TIE**2 * squares(Z))])
+        return np.column_stack(
+            [scores**2 @ (1 / _variances(model)), q * (q > tolerances.TIE**2 * squares(Z))]
+        )
 
     t2, q = blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 4).T
     return t2, q

@@ -26,7 +26,7 @@ def two_sided_t(level: float, freedom: float) -> float:
 def scaled_chi2_quantile(level: float, values: Array, weights: Array) -> float:
     """Of the multiple of a χ² that has the values' mean and variance (Box 1954)."""
     mean = float(np.average(values, weights=weights))
-    spread = float(np.average((values / (mean or 1) - 1)**2, weights=weights))
+    spread = float(np.average((values / (mean or 1) - 1) ** 2, weights=weights))
     if mean == 0 or spread < 1e-6:
         return float(values[weights > 0].max())
     return mean * f_quantile(level, 2 / spread, 1e8)  # F tends to χ² over its freedom
@@ -44,8 +44,9 @@ def bound_for_the_next(level: float, values: Array, weights: Array) -> float:
         return max(float(values[order[-1]]), scaled_chi2_quantile(level, values, weights))
     # A value of weight w holds every rank from its first copy to its last.
     firsts = ranks - np.maximum(weights[order] - 1, 0)
-    return float(np.interp(wanted, np.column_stack([firsts, ranks]).ravel(),
-                           values[order].repeat(2)))
+    return float(
+        np.interp(wanted, np.column_stack([firsts, ranks]).ravel(), values[order].repeat(2))
+    )
 
 
 def _beta_cdf(x: float, a: float, b: float) -> float:
@@ -57,11 +58,15 @@ def _beta_cdf(x: float, a: float, b: float) -> float:
     fraction, upper, lower = 1.0, 1.0, 0.0
     for step in range(1, 100_000):
         m = step // 2
-        term = (-(a + m) * (a + b + m) if step % 2 else m * (b - m)) * x / (
-            (a + step - 1) * (a + step))
+        term = (
+            (-(a + m) * (a + b + m) if step % 2 else m * (b - m))
+            * x
+            / ((a + step - 1) * (a + step))
+        )
         upper, lower = 1 + term / upper or 1e-300, 1 / (1 + term * lower or 1e-300)
         fraction *= upper * lower
         if step % 2 and abs(upper * lower - 1) < 1e-15:
             break
-    return math.exp(a * math.log(x) + b * math.log1p(-x) + math.lgamma(a + b) - math.lgamma(a)
-                    - math.lgamma(b)) / (a * fraction)
+    return math.exp(
+        a * math.log(x) + b * math.log1p(-x) + math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b)
+    ) / (a * fraction)

@@ -17,19 +17,24 @@ def projection_of(model: Any) -> Projection:
     return model._projection
 
 
-def training_data(model: Reducing[Any], X: Any, y: Any, sample_weight: Any,
-                  groups: Any) -> Dataset:
+def training_data(model: Reducing[Any], X: Any, y: Any, sample_weight: Any, groups: Any) -> Dataset:
     projection = projection_of(model)
     data = model._dataset(model._aligned(X), y, sample_weight, groups)
     scores = np.asarray(model._for_rows(data.X, projection.scores))
     same = np.isclose(data.row_weights.sum(), projection.x.count.item()) and np.allclose(
-        data.row_weights @ scores**2, projection.energy, rtol=_SAME_ROWS, atol=0)
+        data.row_weights @ scores**2, projection.energy, rtol=_SAME_ROWS, atol=0
+    )
     if same and data.Y.size:
         slopes = projection.y_slopes[:1] * projection.energy[:1, None]
         same = data.Y.shape[1] == slopes.shape[1] and np.allclose(
-            (data.row_weights * scores.T[:1]) @ (data.Y - projection.y_mean), slopes, rtol=0,
-            atol=_SAME_ROWS * np.abs(slopes).max(initial=0))
+            (data.row_weights * scores.T[:1]) @ (data.Y - projection.y_mean),
+            slopes,
+            rtol=0,
+            atol=_SAME_ROWS * np.abs(slopes).max(initial=0),
+        )
     if not same:
-        raise ValueError("these are not the rows that the model was fitted on; pass the same X, "
-                         "y and sample_weight as to fit")
+        raise ValueError(
+            "these are not the rows that the model was fitted on; pass the same X, "
+            "y and sample_weight as to fit"
+        )
     return data

@@ -1,5 +1,6 @@
 """The array types, and a few operations that NumPy lacks."""
 
+from itertools import accumulate
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,6 +42,21 @@ def padded_ranks(owners: Array) -> tuple[Array, int]:
     """Each item's place among those with the same owner (sorted), and the longest such run."""
     ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
     return ranks, int(ranks.max(initial=-1)) + 1
+
+
+def rows_by_label(labels: Array) -> dict[int, Array]:
+    """The places of each whole number that occurs, in order."""
+    if not len(labels):
+        return {}
+    least = labels.min()
+    # NumPy sorts narrow integers by radix, in linear time.
+    keys = (labels - least).astype(np.min_scalar_type(int(labels.max()) - int(least)))
+    order, sizes = np.argsort(keys, kind="stable"), np.bincount(keys).tolist()
+    return {
+        int(least) + key: order[end - size : end]
+        for key, (size, end) in enumerate(zip(sizes, accumulate(sizes)))
+        if size
+    }
 
 
 def log_softmax(logits: Array) -> Array:

@@ -32,14 +32,24 @@ def row_blocks(source: Source, cells: int | None = None, least: int = 0) -> Iter
     return memory.chunks(rows, columns, max(min(cells or memory.BLOCK, share), least))
 
 
-def map_blocks(source: Source, function: Callable[..., T], *aligned: Array | None,
-               cells: int | None = None, least: int = 0) -> Iterator[tuple[slice, T]]:
+def map_blocks(
+    source: Source,
+    function: Callable[..., T],
+    *aligned: Array | None,
+    cells: int | None = None,
+    least: int = 0,
+) -> Iterator[tuple[slice, T]]:
     """Yield the rows of each block and its result, in order."""
     if is_dask(source):
         import dask
 
-        parts, tasks = _delayed(source, aligned, lambda chunk, *pieces: list(
-            map_blocks(chunk, function, *pieces, cells=cells, least=least)))
+        parts, tasks = _delayed(
+            source,
+            aligned,
+            lambda chunk, *pieces: list(
+                map_blocks(chunk, function, *pieces, cells=cells, least=least)
+            ),
+        )
         for outer, results in zip(parts, dask.compute(*tasks)):
             for inner, result in results:
                 yield slice(outer.start + inner.start, outer.start + inner.stop), result
@@ -48,26 +58,38 @@ def map_blocks(source: Source, function: Callable[..., T], *aligned: Array | Non
         yield part, function(np.asarray(source[part]), *_pieces(aligned, part))
 
 
-def reduce_blocks(source: Source, function: Callable[..., T], combine: Callable[[T, T], T],
-                  *aligned: Array | None, cells: int | None = None, least: int = 0) -> T:
+def reduce_blocks(
+    source: Source,
+    function: Callable[..., T],
+    combine: Callable[[T, T], T],
+    *aligned: Array | None,
+    cells: int | None = None,
+    least: int = 0,
+) -> T:
     """Combine the results of all blocks: in turn, or on Dask in a tree."""
     if not is_dask(source):
         results = map_blocks(source, function, *aligned, cells=cells, least=least)
         return functools.reduce(combine, (result for _, result in results))
     import dask
 
-    _, tasks = _delayed(source, aligned, lambda chunk, *pieces: reduce_blocks(
-        chunk, function, combine, *pieces, cells=cells, least=least))
+    _, tasks = _delayed(
+        source,
+        aligned,
+        lambda chunk, *pieces: reduce_blocks(
+            chunk, function, combine, *pieces, cells=cells, least=least
+        ),
+    )
     merge = dask.delayed(combine, pure=False)
     while len(tasks) > 1:
-        odd = tasks[len(tasks) // 2 * 2:]
+        odd = tasks[len(tasks) // 2 * 2 :]
         tasks = [merge(left, right) for left, right in zip(tasks[::2], tasks[1::2])] + odd
     total: T = tasks[0].compute()
     return total
 
 
-def stack_blocks(source: Source, function: Callable[..., Array], *aligned: Array | None,
-                 cells: int | None = None) -> Array:
+def stack_blocks(
+    source: Source, function: Callable[..., Array], *aligned: Array | None, cells: int | None = None
+) -> Array:
     """Join results that have one row for each row of their block."""
     stacked = np.empty(0)
     for part, result in map_blocks(source, function, *aligned, cells=cells):
@@ -90,8 +112,11 @@ def map_rows(source: Source, function: Callable[[Array], Array]) -> Source:
 
     source = _whole_rows(source)
     return source.map_blocks(
-        apply, meta=sample[:0], drop_axis=[1] if sample.ndim == 1 else [],
-        chunks=(source.chunks[0], *((size,) for size in sample.shape[1:])))
+        apply,
+        meta=sample[:0],
+        drop_axis=[1] if sample.ndim == 1 else [],
+        chunks=(source.chunks[0], *((size,) for size in sample.shape[1:])),
+    )
 
 
 def _pieces(aligned: tuple[Array | None, ...], part: slice) -> list[Array | None]:
@@ -102,8 +127,9 @@ def _whole_rows(source: Source) -> Source:
     return source if source.numblocks[1] == 1 else source.rechunk({0: "auto", 1: -1})
 
 
-def _delayed(source: Source, aligned: tuple[Array | None, ...],
-             task: Callable[..., Any]) -> tuple[list[slice], list[Any]]:
+def _delayed(
+    source: Source, aligned: tuple[Array | None, ...], task: Callable[..., Any]
+) -> tuple[list[slice], list[Any]]:
     """The rows of each chunk that has any, and a task for it."""
     import dask
 
@@ -115,7 +141,12 @@ def _delayed(source: Source, aligned: tuple[Array | None, ...],
 
     run = dask.delayed(quietly, pure=False)
     edges = np.cumsum((0, *source.chunks[0])).tolist()
-    filled = [(slice(start, stop), chunk) for start, stop, chunk
-              in zip(edges, edges[1:], source.to_delayed().ravel()) if stop > start]
-    return ([part for part, _ in filled],
-            [run(chunk, *_pieces(aligned, part)) for part, chunk in filled])
+    filled = [
+        (slice(start, stop), chunk)
+        for start, stop, chunk in zip(edges, edges[1:], source.to_delayed().ravel())
+        if stop > start
+    ]
+    return (
+        [part for part, _ in filled],
+        [run(chunk, *_pieces(aligned, part)) for part, chunk in filled],
+    )

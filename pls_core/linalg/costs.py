@@ -59,7 +59,7 @@ def cells_per_fit(job: Job, route: Route) -> float:
     n, p, q, K = job.n, job.p, job.q, job.components
     scalings = (5 * p if job.own_scales or job.partitions else 0) + (10 * p if job.kept else 0)
     if route == "scatter":
-        return (6 if job.principal else 2) * (p + q)**2 + 4 * K * p
+        return (6 if job.principal else 2) * (p + q) ** 2 + 4 * K * p
     if route == "downdated":
         return (5 * job.largest_fold + 3 * K + 2 * q + 12 + 3 * p * job.principal) * (p + q)
     common = scalings + 3 * q * (n + q) + 4 * n
@@ -89,9 +89,13 @@ def _bookkeeping(job: Job, length: int, directions: int = 1) -> float:
 
 
 def _rows(job: Job) -> float:
-    return (2 * job.components * _product(job, "rows") + _product(job, "rows", job.q)
-            + _bookkeeping(job, job.p) + job.fits * job.components * job.n * 6 * _ELEMENTWISE
-            + job.n * job.p * _ELEMENTWISE)
+    return (
+        2 * job.components * _product(job, "rows")
+        + _product(job, "rows", job.q)
+        + _bookkeeping(job, job.p)
+        + job.fits * job.components * job.n * 6 * _ELEMENTWISE
+        + job.n * job.p * _ELEMENTWISE
+    )
 
 
 def _in_row_space(job: Job, route: Route) -> float:
@@ -102,14 +106,17 @@ def _in_row_space(job: Job, route: Route) -> float:
 def _implicit_gram(job: Job) -> float:
     uses = job.components * (2 if job.q > 1 else 1)
     refreshes = 6 * _product(job, "implicit gram", job.q) if job.q > 1 else 0
-    return (uses * (2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE)
-            + refreshes + _in_row_space(job, "implicit gram"))
+    return (
+        uses * (2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE)
+        + refreshes
+        + _in_row_space(job, "implicit gram")
+    )
 
 
 def _gram(job: Job) -> float:
     n, p = job.n, job.p
     uses = job.fits * job.components * (2 if job.q > 1 else 1) * n * n
-    one = n * p * (n * _MULTIPLY_ADD / 2 + 1.5 * _ELEMENTWISE)
+    one = n * p * (n * _MULTIPLY_ADD / 2 + 3 * _ELEMENTWISE)
     if not job.own_scales:
         cost = one + uses * (_READ_CACHED if job.fits == 1 else _MULTIPLY_ADD)
     else:
@@ -128,10 +135,13 @@ def _moments(job: Job) -> float:
 def _scatter(job: Job) -> float:
     folds = job.fits / max(job.partitions, 1)
     per_cell = job.components * _THIN + (6 + folds) * _ELEMENTWISE
-    return _moments(job) + job.fits * (job.p**2 * per_cell + 1.5e5 * (job.fits > 1))
+    return _moments(job) + job.fits * (job.p**2 * per_cell + 1e5 * (job.fits > 1))
 
 
 def _downdated(job: Job) -> float:
     own_rows = job.largest_fold * job.p * (2 * job.components * _THIN + 8 * _ELEMENTWISE)
-    return _moments(job) + job.components * job.p**2 * (
-        job.fits * _MULTIPLY_ADD + job.partitions * _PACK) + job.fits * own_rows
+    return (
+        _moments(job)
+        + job.components * job.p**2 * (job.fits * _MULTIPLY_ADD + job.partitions * _PACK)
+        + job.fits * own_rows
+    )

@@ -67,8 +67,9 @@ def krylov_steps(wanted: int) -> int:
     return 5 * wanted + 10 * _KRYLOV_WIDTH
 
 
-def krylov_eigenpairs(apply: Callable[[Array], Array], size: int, wanted: int,
-                      patience: int | None = None) -> tuple[Array, Array] | None:
+def krylov_eigenpairs(
+    apply: Callable[[Array], Array], size: int, wanted: int, patience: int | None = None
+) -> tuple[Array, Array] | None:
     """The largest values (wanted,) and their vectors (wanted, size), exact to rounding.
 
     Block Lanczos with full reorthogonalisation. None if `patience` vectors are not enough.
@@ -92,9 +93,9 @@ def krylov_eigenpairs(apply: Callable[[Array], Array], size: int, wanted: int,
         values, vectors = np.linalg.eigh(projected[:end, :end])
         values, vectors = values[::-1][:wanted], vectors.T[::-1][:wanted]
         errors = squares(vectors[:, newest] @ residual)
-        if errors.max() <= (tolerances.KRYLOV_CONVERGED * values[0])**2:
+        if errors.max() <= (tolerances.KRYLOV_CONVERGED * values[0]) ** 2:
             # A block finds at most `width` copies of one eigenvalue: more may be hidden.
-            repeated = values[width - 1:] > (1 - tolerances.TIE) * values[:1 - width]
+            repeated = values[width - 1 :] > (1 - tolerances.TIE) * values[: 1 - width]
             return None if repeated.any() else (values, vectors @ known)
     return None
 

@@ -48,7 +48,7 @@ class Gram(Explicit):
         return np.concatenate([self.metric(vectors), vectors], axis=2)
 
     def lower(self, directions: Array) -> Array:
-        return directions[..., self.n:]
+        return directions[..., self.n :]
 
     def in_variables(self, vectors: Array) -> Array:
         return self.through.transposed(vectors)
@@ -57,12 +57,12 @@ class Gram(Explicit):
         return self.through.weigh(self.through.Y)
 
     def scatter(self, directions: Array) -> tuple[Array, Array]:
-        scores = directions[..., :self.n]
+        scores = directions[..., : self.n]
         return self.through.weigh(scores), scores
 
     def measure(self, directions: Array, energy: Array) -> tuple[Array, Array]:
         coordinates = self.lower(directions)
-        lengths = np.vecdot(directions[..., :self.n], coordinates)[..., None]
+        lengths = np.vecdot(directions[..., : self.n], coordinates)[..., None]
         weights = self.through.weights
         if weights is not None:
             coordinates = coordinates * np.sqrt(ratio(1.0, weights))

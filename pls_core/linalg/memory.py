@@ -3,6 +3,10 @@
 import os
 from collections.abc import Iterator
 
+import numpy as np
+
+from .arrays import Array
+
 MEBIBYTE = 2**17
 SMALL = MEBIBYTE // 2  # a table on which calls cost more than arithmetic
 BLOCK = 8 * MEBIBYTE  # a block of X
@@ -20,6 +24,12 @@ def chunks(count: int, cells_each: float, budget: float | None = None) -> Iterat
         yield slice(piece * count // pieces, (piece + 1) * count // pieces)
 
 
+def runs(start: int, stop: int, cells_each: float) -> Iterator[Array]:
+    """The numbers from start to stop, a batch at a time."""
+    for part in chunks(stop - start, cells_each):
+        yield np.arange(start + part.start, start + part.stop)
+
+
 def physical_bytes() -> int:
     if not hasattr(os, "sysconf"):  # Windows
         return 2**40
@@ -31,4 +41,5 @@ def require_memory(cells: float, what: str, remedy: str) -> None:
     if cells > BATCH and 8 * cells > physical_bytes():
         raise MemoryError(
             f"{what} would need {8 * cells / 2**30:,.0f} GiB, but this machine has "
-            f"{physical_bytes() / 2**30:,.0f} GiB; {remedy}")
+            f"{physical_bytes() / 2**30:,.0f} GiB; {remedy}"
+        )

@@ -1,6 +1,5 @@
 """First and second moments of [X | Y]. They merge exactly across blocks, folds and machines."""
 
-import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import blocks, memory, tolerances
-from .arrays import Array, Source, diagonal, require_finite
+from .arrays import Array, Source, diagonal, require_finite, rows_by_label
 from .standardise import SAMPLE_ROWS, first_estimate, needs_no_shift
 
 
@@ -22,11 +21,6 @@ class Moments:
     mean: Array  # (m,)
     scatter: Array  # (m, m)
 
-    def offset_from(self, other: "Moments") -> Array:
-        """This mean less the other's."""
-        offset: Array = (self.shift - other.shift) + (self.mean - other.mean)
-        return offset
-
 
 def pool(parts: Sequence[Moments]) -> Moments:
     """The moments of all the parts' rows together. Nothing is subtracted, so nothing cancels."""
@@ -34,110 +28,128 @@ def pool(parts: Sequence[Moments]) -> Moments:
         return parts[0]
     anchor = max(parts, key=lambda part: part.count)
     counts = np.array([part.count for part in parts])
-    offsets = np.array([part.offset_from(anchor) for part in parts])
+    offsets = (np.array([part.shift for part in parts]) - anchor.shift) + (
+        np.array([part.mean for part in parts]) - anchor.mean
+    )
     centre = counts @ offsets / counts.sum()
     between = (offsets - centre) * np.sqrt(counts)[:, None]
     scatter = between.T @ between
     for part in parts:
         scatter += part.scatter
-    return Moments(sum(part.rows for part in parts), float(counts.sum()), anchor.shift,
-                   anchor.mean + centre, scatter)
+    return Moments(
+        sum(part.rows for part in parts),
+        float(counts.sum()),
+        anchor.shift,
+        anchor.mean + centre,
+        scatter,
+    )
 
 
 def merge_labelled(left: dict[int, Moments], right: dict[int, Moments]) -> dict[int, Moments]:
-    return {label: pool([side[label] for side in (left, right) if label in side])
-            for label in sorted(left.keys() | right.keys())}
+    return {
+        label: pool([side[label] for side in (left, right) if label in side])
+        for label in sorted(left.keys() | right.keys())
+    }
 
 
-def labelled_moments(X: Source, Y: Array, weights: Array | None,
-                     labels: Array | None = None) -> dict[int, Moments]:
+def labelled_moments(
+    X: Source, Y: Array, weights: Array | None, labels: Array | None = None
+) -> dict[int, Moments]:
     """In one pass, the moments of each label that has any weight. Without labels, of label 0."""
     width = X.shape[1] + Y.shape[1]
     kinds = 1 if labels is None else int(labels.max()) - int(labels.min()) + 1
-    memory.require_memory((kinds + 3) * width**2, f"the moments of {width:,} variables",
-                          "use fewer variables, or fit on all the rows at once")
+    memory.require_memory(
+        (kinds + 3) * width**2,
+        f"the moments of {width:,} variables",
+        "use fewer variables, or fit on all the rows at once",
+    )
     return blocks.reduce_blocks(X, _of_chunk, merge_labelled, Y, weights, labels, least=X.size)
 
 
-def _of_chunk(X: Array, Y: Array, weights: Array | None,
-              labels: Array | None) -> dict[int, Moments]:
+def _of_chunk(
+    X: Array, Y: Array, weights: Array | None, labels: Array | None
+) -> dict[int, Moments]:
     """Of a table on this machine. Each label sums about a shift taken from its own rows."""
-    if labels is None and weights is None:
-        return {0: _unlabelled(X, Y)}
-    labels = np.zeros(len(X), np.int8) if labels is None else labels
-    members = {}
-    for label in np.unique(labels).tolist():
-        rows = np.flatnonzero(labels == label)
-        if len(rows := rows if weights is None else rows[weights[rows] > 0]):
-            members[label] = rows
-    shifts = {label: first_estimate(np.hstack([X[few], Y[few]]), None)[0] for label, few in (
-        (label, rows[::-(-len(rows) // SAMPLE_ROWS)]) for label, rows in members.items())}
-    found = _gathered(X, Y, weights, members, shifts)
-    again = {label: part.shift + part.mean for label, part in found.items() if _cancelled(part)}
-    return {**found, **_gathered(X, Y, weights, members, again)} if again else found
-
-
-def _gathered(X: Array, Y: Array, weights: Array | None, members: dict[int, Array],
-              shifts: dict[int, Array]) -> dict[int, Moments]:
-    sums: dict[int, Any] = dict.fromkeys(shifts, 0.0)
-    for part in blocks.row_blocks(X, memory.BLOCK * min(len(shifts), 8),
-                                  least=_least(X) * len(shifts)):
-        if weights is not None:
-            require_finite(X[part][weights[part] == 0])
-        for label, shift in shifts.items():
-            rows = members[label][slice(*np.searchsorted(members[label], [part.start, part.stop]))]
-            if len(rows):
-                sums[label] += _products(X[rows], Y[rows], shift,
-                                         None if weights is None else weights[rows])
-    return {label: _centred(sums[label], len(members[label]), shifts[label]) for label in shifts}
-
-
-def _unlabelled(X: Array, Y: Array) -> Moments:
-    (n, p), (estimate, variance) = X.shape, first_estimate(X, None)
-    shift = np.concatenate([estimate, first_estimate(Y, None)[0]])
-    if (X.dtype == np.float64 and X.flags.forc and needs_no_shift(estimate, variance)
-            and not estimate[variance == 0].any()):
-        shift[:p] = 0
-        found = _centred(_products_in_place(X, Y, shift[p:]), n, shift)
-    else:
-        found = _shifted(X, Y, shift)
-    return _shifted(X, Y, found.shift + found.mean) if _cancelled(found) else found
-
-
-def _shifted(X: Array, Y: Array, shift: Array) -> Moments:
-    return _centred(blocks.reduce_blocks(X, _products, operator.iadd, Y, shift[None],
-                                         least=_least(X)), len(X), shift)
-
-
-def _least(X: Array) -> int:
-    """A block must be long enough to repay adding up its matrix."""
-    return int(2 * X.shape[1]**2)
-
-
-def _products(X: Array, Y: Array, shift: Array, weights: Array | None = None) -> Array:
-    """T'T for T = [X | Y | 1] less the shift: the ones make the same product give the sums."""
-    n, p = X.shape
-    table = np.empty((n, shift.size + 1), order="F" if np.isfortran(X) else "C")
-    np.subtract(X, shift[..., :p], out=table[:, :p])
-    np.subtract(Y, shift[..., p:], out=table[:, p:-1])
-    table[:, -1] = 1
+    members: dict[int, Any] = {0: None}  # None stands for every row
+    if labels is not None or weights is not None:
+        members = rows_by_label(np.zeros(len(X), np.int8) if labels is None else labels)
     if weights is not None:
-        table *= np.sqrt(weights)[:, None]
-    return np.asarray(table.T @ table)
+        members = {
+            label: used for label, rows in members.items() if len(used := rows[weights[rows] > 0])
+        }
+    found = _one_pass(
+        X, Y, weights, members, {label: _shift(X, Y, rows) for label, rows in members.items()}
+    )
+    again = {label: part.shift + part.mean for label, part in found.items() if _cancelled(part)}
+    return {**found, **_one_pass(X, Y, weights, members, again)} if again else found
 
 
-def _products_in_place(X: Array, Y: Array, y_shift: Array) -> Array:
-    """The same where X needs no shift, and so no copy."""
-    p, q = X.shape[1], Y.shape[1]
-    sums = np.zeros((p + q + 1, p + q + 1))
-    for part in blocks.row_blocks(X, least=max(4 * memory.BLOCK, 8 * _least(X))):
-        block, thin = X[part], np.ones((q + 1, part.stop - part.start))
-        np.subtract(Y[part].T, y_shift[:, None], out=thin[:q])
-        sums[:p, :p] += block.T @ block
-        sums[p:, :p] += thin @ block
-        sums[p:, p:] += thin @ thin.T
+def _shift(X: Array, Y: Array, rows: Array | None) -> Array:
+    """A first estimate of the means; zero for X where that is near enough, to save a copy."""
+    step = -(-len(X if rows is None else rows) // SAMPLE_ROWS)
+    few = slice(None, None, step) if rows is None else rows[::step]
+    (shift, variance), p = first_estimate(np.hstack([X[few], Y[few]]), None), X.shape[1]
+    if needs_no_shift(shift[:p], variance[:p]) and not shift[:p][variance[:p] == 0].any():
+        shift[:p] = 0
+    return shift
+
+
+def _one_pass(
+    X: Array, Y: Array, weights: Array | None, members: dict[int, Any], shifts: dict[int, Array]
+) -> dict[int, Moments]:
+    sums = {label: np.zeros((len(shift) + 1,) * 2) for label, shift in shifts.items()}
+    least = 2 * X.shape[1] ** 2 * len(shifts)  # a block must repay adding up its matrices
+    if len(shifts) > 1:
+        least = max(least, memory.BLOCK)
+    elif 0 in shifts and members[0] is None and _in_place(X, shifts[0], None):
+        least = 8 * max(least, memory.BLOCK // 2)  # nothing is copied
+    for part in blocks.row_blocks(X, least=min(least, 8 * memory.BLOCK + X.shape[1] ** 2)):
+        block = X[part]
+        if weights is not None:
+            require_finite(block[weights[part] == 0])
+        for label, shift in shifts.items():
+            if (rows := members[label]) is None:
+                _add_products(sums[label], block, Y[part], shift, None)
+            elif len(rows := rows[rows.searchsorted(part.start) : rows.searchsorted(part.stop)]):
+                block = np.ascontiguousarray(block)
+                _add_products(
+                    sums[label],
+                    block.take(rows - part.start, axis=0),
+                    Y[rows],
+                    shift,
+                    None if weights is None else weights[rows],
+                )
+    return {
+        label: _centred(sums[label], len(X if members[label] is None else members[label]), shift)
+        for label, shift in shifts.items()
+    }
+
+
+def _in_place(X: Array, shift: Array, weights: Array | None) -> bool:
+    return (
+        weights is None
+        and X.dtype == np.float64
+        and X.itemsize in X.strides
+        and min(X.strides) > 0
+        and not shift[: X.shape[1]].any()
+    )
+
+
+def _add_products(sums: Array, X: Array, Y: Array, shift: Array, weights: Array | None) -> None:
+    """Add T'T, for T = [X | Y | 1] less the shift. The ones make it hold the sums too."""
+    n, p = X.shape
+    thin = np.ones((Y.shape[1] + 1, n))
+    np.subtract(Y.T, shift[p:, None], out=thin[:-1])
+    if not _in_place(X, shift, weights):
+        X = X - shift[:p]
+    if weights is not None:
+        roots = np.sqrt(weights)
+        X *= roots[:, None]
+        thin *= roots
+    sums[:p, :p] += X.T @ X
+    sums[p:, :p] += thin @ X
+    sums[p:, p:] += thin @ thin.T
     sums[:p, p:] = sums[p:, :p].T
-    return sums
 
 
 def _centred(sums: Array, rows: int, shift: Array) -> Moments:

@@ -15,18 +15,23 @@ class Rows(Operator):
     Weights are (B or 1, n), or None. Y is (B or 1, n, q).
     """
 
-    def __init__(self, table: Shifted, x: Scaling, Y: Array, weights: Array | None,
-                 scale: bool) -> None:
+    def __init__(
+        self, table: Shifted, x: Scaling, Y: Array, weights: Array | None, scale: bool
+    ) -> None:
         self.table = table
         self.x = x
         self._take(Y, weights, scale)
-        self.shares = (np.ones((1, 1, Y.shape[1])) if self.weights is None
-                       else self.weights) / x.count
+        self.shares = (
+            np.ones((1, 1, Y.shape[1])) if self.weights is None else self.weights
+        ) / x.count
 
     def _take(self, Y: Array, weights: Array | None, scale: bool) -> None:
         self.weights = None if weights is None else weights[:, None]
-        self.rows = (np.array([[[Y.shape[1]]]]) if self.weights is None
-                     else (self.weights > 0).sum(axis=2, keepdims=True))
+        self.rows = (
+            np.array([[[Y.shape[1]]]])
+            if self.weights is None
+            else (self.weights > 0).sum(axis=2, keepdims=True)
+        )
         standard, self.y = standardise(Y, self.weights, scale)
         self.Y = standard.mT
 
@@ -88,8 +93,9 @@ class SmallRows(Rows):
         self.Z = self.Z * columns[0]
 
 
-def rows_of_one_fit(X: Source, Y: Array, weights: Array | None, scale: bool,
-                    table: Shifted | None = None) -> Rows:
+def rows_of_one_fit(
+    X: Source, Y: Array, weights: Array | None, scale: bool, table: Shifted | None = None
+) -> Rows:
     """For one weight vector (n,), with a shift that suits it."""
     table = table or Shifted(X, weights, memory.COPY_FOR_A_FIT, always_shift=True)
     batch = None if weights is None else weights[None]

@@ -16,11 +16,13 @@ class _FromMoments(Explicit):
 
     _unscaled_cross: Array
 
-    def _standardise(self, count: Array, shift: Array, mean: Array, squares: Array, p: int,
-                     scale: bool) -> None:
+    def _standardise(
+        self, count: Array, shift: Array, mean: Array, squares: Array, p: int, scale: bool
+    ) -> None:
         self.x, self.y = (
             Scaling.of(count, shift[..., side], mean[..., side], squares[..., side], scale)
-            for side in (slice(p), slice(p, None)))
+            for side in (slice(p), slice(p, None))
+        )
 
     def cross(self) -> Array:
         cross: Array = self._unscaled_cross * self.x.multiplier * self.y.multiplier.mT
@@ -33,9 +35,13 @@ class Scatter(_FromMoments):
     def __init__(self, fits: Sequence[Moments], p: int, scale: bool) -> None:
         self.rows = np.array([[[fit.rows]] for fit in fits])
         self._standardise(
-            np.array([[[fit.count]] for fit in fits]), np.array([[fit.shift] for fit in fits]),
+            np.array([[[fit.count]] for fit in fits]),
+            np.array([[fit.shift] for fit in fits]),
             np.array([[fit.mean] for fit in fits]),
-            np.array([[fit.scatter.diagonal()] for fit in fits]), p, scale)
+            np.array([[fit.scatter.diagonal()] for fit in fits]),
+            p,
+            scale,
+        )
         self._unscaled_cross = np.array([fit.scatter[p:, :p] for fit in fits])
         self._matrix = np.empty((len(fits), p, p))
         for matrix, fit, multiplier in zip(self._matrix, fits, self.x.multiplier):
@@ -59,8 +65,9 @@ class Downdated(_FromMoments):
     with zeros as padding. `unsound` marks the fits in which the subtraction lost digits.
     """
 
-    def __init__(self, total: Moments, left_out: Array, weights: Array, p: int,
-                 scale: bool) -> None:
+    def __init__(
+        self, total: Moments, left_out: Array, weights: Array, p: int, scale: bool
+    ) -> None:
         self.rows = total.rows - (weights > 0).sum(axis=1)[:, None, None]
         count = total.count - weights.sum(axis=1)[:, None, None]
         count = np.maximum(count, tolerances.NOISE * total.count)
@@ -68,12 +75,14 @@ class Downdated(_FromMoments):
         moved = -(weights[:, None] @ centred) / count
         self._left_out = centred[..., :p] - moved[..., :p]
         # Recentring on the fit's own mean removes one more row's worth of scatter.
-        removed = np.concatenate([centred * np.sqrt(weights)[..., None],
-                                  moved * np.sqrt(count)], axis=1)
+        removed = np.concatenate(
+            [centred * np.sqrt(weights)[..., None], moved * np.sqrt(count)], axis=1
+        )
         whole = diagonal(total.scatter)
         squares = whole - np.einsum("bhm,bhm->bm", removed, removed)[:, None]
-        self.unsound = ((squares < tolerances.CANCELLED * whole).any(axis=(1, 2))
-                        | (count[:, 0, 0] < tolerances.CANCELLED * total.count))
+        self.unsound = (squares < tolerances.CANCELLED * whole).any(axis=(1, 2)) | (
+            count[:, 0, 0] < tolerances.CANCELLED * total.count
+        )
         self._standardise(count, total.shift[None, None], total.mean + moved, squares, p, scale)
         self._total = np.ascontiguousarray(total.scatter[:p, :p])
         self._removed = removed[..., :p]

@@ -13,8 +13,9 @@ from .standardise import Scaling, first_estimate, needs_no_shift, standardise
 class Shifted:
     """D = X - shift, in float64."""
 
-    def __init__(self, source: Source, weights: Array | None, copy_limit: int,
-                 always_shift: bool = False) -> None:
+    def __init__(
+        self, source: Source, weights: Array | None, copy_limit: int, always_shift: bool = False
+    ) -> None:
         self.source = source
         self.shape: tuple[int, int] = source.shape
         self.shift, variance = first_estimate(source, weights)
@@ -70,17 +71,18 @@ class Shifted:
             cells = np.asarray(self.source[:, columns[part]]).T[..., None]
             exact = standardise(cells, counted[fits[part], None], scale=False)[1]
             squares[fits[part], columns[part]] = exact.squares[:, 0, 0]
-        x = Scaling.of(count[:, None], self.shift[None, None], mean[:, None], squares[:, None],
-                       scale)
+        x = Scaling.of(
+            count[:, None], self.shift[None, None], mean[:, None], squares[:, None], scale
+        )
         if not len(fits):
             return x, np.zeros(len(count), bool)
         # The columns are exact again, but products with D still round in proportion to `raw`.
-        rounding = np.vecdot(raw, x.multiplier[:, 0]**2) if scale else raw.sum(axis=1)
+        rounding = np.vecdot(raw, x.multiplier[:, 0] ** 2) if scale else raw.sum(axis=1)
         return x, rounding > x.size[:, 0, 0]
 
     @cached_property
     def _squared(self) -> Array:
-        return np.asarray(np.asarray(self._whole)**2)
+        return np.asarray(np.asarray(self._whole) ** 2)
 
     def grams(self, multipliers: Array | None) -> Array:
         """(B, n, n): D diag(m²) D' for each row m of multipliers (B, p)."""
@@ -92,8 +94,9 @@ class Shifted:
         arguments = operator.iadd, None if shift is None else shift.T, multipliers.T
         if not by_pairs(n, len(multipliers)):
             return blocks.reduce_blocks(source.T, _scaled_grams, *arguments, least=2 * n * n)
-        packed = blocks.reduce_blocks(source.T, _pair_sums, *arguments,
-                                      cells=max(2 * memory.BLOCK // n, 128 * n))
+        packed = blocks.reduce_blocks(
+            source.T, _pair_sums, *arguments, cells=max(2 * memory.BLOCK // n, 128 * n)
+        )
         low, high = np.sort(np.indices((n, n)), axis=0)
         return np.asarray(packed.take(low * (2 * n - 1 - low) // 2 + high, axis=1))
 
@@ -118,7 +121,8 @@ class Shifted:
         cells = memory.BLOCK // 2
         if summed_over_blocks:
             total: Array = blocks.reduce_blocks(
-                source, product, operator.iadd, shift, vectors.T, cells=cells)
+                source, product, operator.iadd, shift, vectors.T, cells=cells
+            )
             return total.T
         return blocks.stack_blocks(source, product, shift, cells=cells).T
 
@@ -145,7 +149,7 @@ def _pair_sums(columns: Array, shift: Array | None, multipliers: Array) -> Array
     pairs = np.empty((n * (n + 1) // 2, rows.shape[1]))
     start = 0
     for i in range(n):
-        np.multiply(rows[i], rows[i:], out=pairs[start:start + n - i])
+        np.multiply(rows[i], rows[i:], out=pairs[start : start + n - i])
         start += n - i
     sums: Array = multipliers.T**2 @ pairs.T
     return sums

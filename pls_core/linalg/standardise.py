@@ -44,8 +44,9 @@ class Scaling:
         return replace(self, multiplier=multiplier, size=multiplier**2 @ self.squares.mT)
 
     def of_fit(self, fit: int) -> "Scaling":
-        return Scaling(*(array if len(array) == 1 else array[fit:fit + 1]
-                         for array in vars(self).values()))
+        return Scaling(
+            *(array if len(array) == 1 else array[fit : fit + 1] for array in vars(self).values())
+        )
 
     def apply(self, rows: Array) -> Array:
         """(m, p) rows of X as rows of Z, for a batch of one."""
@@ -75,7 +76,8 @@ def first_estimate(source: Source, weights: Array | None) -> tuple[Array, Array]
     """Rough means and variances (p,) from a few rows. A constant column's mean is exact."""
     if blocks.is_dask(source) and source.shape[1] > source.shape[0]:  # even a few rows are large
         mean, variance = blocks.stack_blocks(
-            source.T, lambda columns: np.column_stack(first_estimate(columns.T, weights))).T
+            source.T, lambda columns: np.column_stack(first_estimate(columns.T, weights))
+        ).T
         return mean, variance
     rows = np.flatnonzero(weights) if weights is not None else None
     step = -(-(source.shape[0] if rows is None else len(rows)) // SAMPLE_ROWS)

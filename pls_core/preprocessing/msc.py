@@ -31,8 +31,10 @@ class MSC(Step):
             return MSC(ratio(sums, counts, np.nan))
         reference = np.array(self.reference, dtype=float)
         if reference.shape != X.shape[1:] or not np.isfinite(reference).all():
-            raise ValueError(f"the reference of MSC must be {X.shape[1]} finite numbers, one for "
-                             "each column of X; pass one spectrum, or none to use the mean")
+            raise ValueError(
+                f"the reference of MSC must be {X.shape[1]} finite numbers, one for "
+                "each column of X; pass one spectrum, or none to use the mean"
+            )
         return MSC(reference)
 
     def apply(self, spectra: Array) -> Array:

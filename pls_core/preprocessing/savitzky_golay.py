@@ -26,14 +26,30 @@ class SavitzkyGolay(Step):
     spacing: float = 1.0
 
     def __post_init__(self) -> None:
-        require(is_count(self.window) and self.window % 2 == 1, "window", self.window,
-                "an odd number of columns")
-        require(is_count(self.degree, 0) and self.degree < self.window, "degree", self.degree,
-                "a whole number below the window")
-        require(is_count(self.derivative, 0) and self.derivative <= self.degree, "derivative",
-                self.derivative, "a whole number, at most the degree")
-        require(math.isfinite(self.spacing) and self.spacing != 0, "spacing", self.spacing,
-                "the distance between columns, not zero")
+        require(
+            is_count(self.window) and self.window % 2 == 1,
+            "window",
+            self.window,
+            "an odd number of columns",
+        )
+        require(
+            is_count(self.degree, 0) and self.degree < self.window,
+            "degree",
+            self.degree,
+            "a whole number below the window",
+        )
+        require(
+            is_count(self.derivative, 0) and self.derivative <= self.degree,
+            "derivative",
+            self.derivative,
+            "a whole number, at most the degree",
+        )
+        require(
+            math.isfinite(self.spacing) and self.spacing != 0,
+            "spacing",
+            self.spacing,
+            "the distance between columns, not zero",
+        )
 
     @cached_property
     def _filters(self) -> Array:
@@ -46,10 +62,18 @@ class SavitzkyGolay(Step):
         return np.asarray(legendre.legval(places, derivatives).T @ fit)
 
     def apply(self, spectra: Array) -> Array:
-        require(self.window <= spectra.shape[1], "window", self.window,
-                f"at most the number of columns, {spectra.shape[1]}")
+        require(
+            self.window <= spectra.shape[1],
+            "window",
+            self.window,
+            f"at most the number of columns, {spectra.shape[1]}",
+        )
         half = self.window // 2
         windows = np.lib.stride_tricks.sliding_window_view(spectra, self.window, axis=1)
-        return np.hstack([windows[:, 0] @ self._filters[:half].T,
-                          np.einsum("mpw,w->mp", windows, self._filters[half]),
-                          windows[:, -1] @ self._filters[half + 1:].T])
+        return np.hstack(
+            [
+                windows[:, 0] @ self._filters[:half].T,
+                np.einsum("mpw,w->mp", windows, self._filters[half]),
+                windows[:, -1] @ self._filters[half + 1 :].T,
+            ]
+        )

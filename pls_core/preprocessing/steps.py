@@ -29,8 +29,10 @@ def as_steps(steps: Any) -> tuple[Step, ...]:
     if steps is None:
         return ()
     if not isinstance(steps, (list, tuple)) or not all(isinstance(s, Step) for s in steps):
-        raise ValueError(f"steps is {steps!r}; it must be a list of SNV(), MSC() or "
-                         "SavitzkyGolay(…). Put other transformers in a scikit-learn Pipeline")
+        raise ValueError(
+            f"steps is {steps!r}; it must be a list of SNV(), MSC() or "
+            "SavitzkyGolay(…). Put other transformers in a scikit-learn Pipeline"
+        )
     return tuple(steps)
 
 
@@ -45,12 +47,14 @@ def apply_steps(steps: Sequence[Step], X: Source) -> Source:
 
     if not steps:
         return X
-    return blocks.map_rows(X, lambda rows: blocks.stack_blocks(
-        rows, of_block, cells=memory.BLOCK // 8))
+    return blocks.map_rows(
+        X, lambda rows: blocks.stack_blocks(rows, of_block, cells=memory.BLOCK // 8)
+    )
 
 
-def learn_steps(steps: Sequence[Step], X: Source,
-                weights: Array) -> tuple[tuple[Step, ...], Source]:
+def learn_steps(
+    steps: Sequence[Step], X: Source, weights: Array
+) -> tuple[tuple[Step, ...], Source]:
     """The steps as learned from these rows, and all of X after them."""
     learned = []
     for step in steps:
@@ -62,8 +66,9 @@ def learn_steps(steps: Sequence[Step], X: Source,
 def preprocess(steps: Sequence[Step], X: Any) -> Source:
     """The spectra after these steps, to look at. To fit, give the steps to the model instead."""
     table, names = as_table(X)
-    return naming_bad_cells(table, names, learn_steps, as_steps(steps), table,
-                            np.ones(table.shape[0]), nan_allowed=True)[1]
+    return naming_bad_cells(
+        table, names, learn_steps, as_steps(steps), table, np.ones(table.shape[0]), nan_allowed=True
+    )[1]
 
 
 def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:

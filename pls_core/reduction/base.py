@@ -62,8 +62,11 @@ class Reducing(Transformer[State]):
 
     def _most(self, data: Dataset, asked: int) -> int:
         most = max(1, min(asked, data.n - 1, data.schema.n_features))
-        memory.require_memory(3 * most * data.schema.n_features, f"{most:,} components",
-                              "ask for a smaller n_components")
+        memory.require_memory(
+            3 * most * data.schema.n_features,
+            f"{most:,} components",
+            "ask for a smaller n_components",
+        )
         return most
 
     def _has_gaps(self, X: Source) -> bool:
@@ -71,8 +74,10 @@ class Reducing(Transformer[State]):
             return False
         gaps = bool(np.isnan(X.max()))  # one pass, and no copy
         if gaps and blocks.is_dask(X):
-            raise ValueError('X has NaN, and missing="skip" needs all of X in memory; '
-                             "pass X.compute(), or fill in the missing cells")
+            raise ValueError(
+                'X has NaN, and missing="skip" needs all of X in memory; '
+                "pass X.compute(), or fill in the missing cells"
+            )
         return gaps
 
     def _reduce(self, data: Dataset, asked: int, with_scores: bool = False) -> Reduction:
@@ -81,12 +86,14 @@ class Reducing(Transformer[State]):
         if steps:
             steps, X = learn_steps(steps, X, data.row_weights)
         Y, most, scores = self._responses(data), self._most(data, asked), None
-        if self.missing == "skip" and self._has_gaps(X if data.weights is None
-                                                     else X[data.weights > 0]):
+        if self.missing == "skip" and self._has_gaps(
+            X if data.weights is None else X[data.weights > 0]
+        ):
             projection = fit_observed(self._method, X, Y, data.row_weights, most)
         elif self._has_gaps(X):  # only in rows that have no weight
-            projection, _ = fit_one(self._method, np.nan_to_num(
-                X, posinf=np.inf, neginf=-np.inf), Y, data.weights, most)
+            projection, _ = fit_one(
+                self._method, np.nan_to_num(X, posinf=np.inf, neginf=-np.inf), Y, data.weights, most
+            )
         else:
             projection, scores = fit_one(self._method, X, Y, data.weights, most)
         projection.orient(scores)
@@ -96,8 +103,12 @@ class Reducing(Transformer[State]):
             return Reduction(projection)
         if scores is not None:
             return Reduction(projection, scores.T)
-        return Reduction(projection, blocks.stack_blocks(data.X, projection.scores)
-                         if blocks.is_dask(data.X) else projection.scores(data.X))
+        return Reduction(
+            projection,
+            blocks.stack_blocks(data.X, projection.scores)
+            if blocks.is_dask(data.X)
+            else projection.scores(data.X),
+        )
 
     def _needs_refit(self, data: Dataset, plan: Folds | Draws) -> Array:
         """(fits,) which fits differ by more than their row weights."""
@@ -112,12 +123,14 @@ class Reducing(Transformer[State]):
         special = self._needs_refit(data, plan)
         if special.any():
             # Later batches overwrite earlier ones, so every reader must assign, not add.
-            return itertools.chain(resampler.batches(plan),
-                                   self._refits(data, plan, np.flatnonzero(special), most))
+            return itertools.chain(
+                resampler.batches(plan), self._refits(data, plan, np.flatnonzero(special), most)
+            )
         return resampler.batches(plan)
 
-    def _refits(self, data: Dataset, plan: Folds | Draws, fits: Array,
-                most: int) -> Iterator[Batch]:
+    def _refits(
+        self, data: Dataset, plan: Folds | Draws, fits: Array, most: int
+    ) -> Iterator[Batch]:
         for fit in fits[:, None]:
             reduction = self._reduce(data.reweighted(plan.weights(fit, data.weights)[0]), most)
             yield ProjectedBatch(fit, [reduction.projection], data.X, most)
@@ -130,15 +143,22 @@ class Reducing(Transformer[State]):
 
     def _warn_if_short(self, projection: Projection) -> None:
         if is_count(self.n_components) and len(projection) < self.n_components:
-            warn(FewerComponentsWarning(
-                f"asked for {self.n_components} components but stopped at {len(projection)}: "
-                "X has no more rank, or y has nothing more to explain"))
+            warn(
+                FewerComponentsWarning(
+                    f"asked for {self.n_components} components but stopped at {len(projection)}: "
+                    "X has no more rank, or y has nothing more to explain"
+                )
+            )
 
     def _checked_count(self, n_components: int | None) -> int | None:
         if n_components is not None:
             most = len(self._projection)
-            require(is_count(n_components) and n_components <= most, "n_components", n_components,
-                    f"from 1 to the {most} fitted; fit with more to use more")
+            require(
+                is_count(n_components) and n_components <= most,
+                "n_components",
+                n_components,
+                f"from 1 to the {most} fitted; fit with more to use more",
+            )
         return n_components
 
     def transform(self, X: Any, n_components: int | None = None) -> Any:
@@ -187,5 +207,7 @@ class Reducing(Transformer[State]):
         for name, shares in self._shares().items():
             columns[f"{name} %"] = [f"{share:.2f}" for share in 100 * shares]
             columns[f"{name} % so far"] = [f"{share:.2f}" for share in 100 * shares.cumsum()]
-        return (f"{self!r}: {projection.x.count.item():.10g} rows, {self.n_features_in_} "
-                f"variables, {len(projection)} components\n{table(columns)}")
+        return (
+            f"{self!r}: {projection.x.count.item():.10g} rows, {self.n_features_in_} "
+            f"variables, {len(projection)} components\n{table(columns)}"
+        )

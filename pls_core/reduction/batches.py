@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..linalg import blocks, memory
-from ..linalg.arrays import Array, Source, padded_ranks, ratio
+from ..linalg.arrays import Array, Source, padded_ranks, ratio, rows_by_label
 from ..linalg.moments import Moments
 from ..linalg.operator import Operator
 from ..linalg.scatter import Downdated
@@ -30,19 +30,22 @@ class Batch(ABC):
 
     fits: Array  # (B,) their numbers
     counts: Array  # (B,) components found
+    X: Source  # what their projections apply to
     left_out: list[Moments | None] | None = None  # of each fit's held-out rows, where known
 
+    def scores_left_out(self) -> Array | None:
+        """(B, h, K) the scores of `folds.held_rows`, from a batch that has no others at hand."""
+        return None
+
     @abstractmethod
-    def projections(self) -> list[Projection]:
-        ...
+    def projections(self) -> list[Projection]: ...
 
     @abstractmethod
     def regressions(self) -> tuple[Array, Array]:
         """Slopes (B, K, q) and means (B, q), in the units of y."""
 
     @abstractmethod
-    def held_out(self, folds: Folds) -> Iterator[Scored]:
-        ...
+    def held_out(self, folds: Folds) -> Iterator[Scored]: ...
 
     @abstractmethod
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
@@ -53,15 +56,17 @@ class ProjectedBatch(Batch):
     """Fits that are known as projections, and must read X again to score it."""
 
     def __init__(self, fits: Array, projections: list[Projection], X: Source, most: int) -> None:
-        self.fits, self._projections, self._X, self._most = fits, projections, X, most
+        self.fits, self._projections, self.X, self._most = fits, projections, X, most
         self.counts = np.array([len(projection) for projection in projections])
 
     def projections(self) -> list[Projection]:
         return self._projections
 
     def regressions(self) -> tuple[Array, Array]:
-        return (np.array([_padded(model.y_slopes.T, self._most).T for model in self._projections]),
-                np.array([model.y_mean for model in self._projections]))
+        return (
+            np.array([_padded(model.y_slopes.T, self._most).T for model in self._projections]),
+            np.array([model.y_mean for model in self._projections]),
+        )
 
     def held_out(self, folds: Folds) -> Iterator[Scored]:
         """One pass over X. The fits are of one partition."""
@@ -71,34 +76,41 @@ class ProjectedBatch(Batch):
         place[self.fits - first] = np.arange(len(self.fits))
 
         def score(block: Array, labels: Array) -> Array:
-            owners = place[labels]
+            owners, block = place[labels], np.ascontiguousarray(block)
             rows, owners = np.flatnonzero(owners >= 0), owners[owners >= 0]
-            scores = np.zeros((len(rows), most))
-            for owner in np.unique(owners):
-                mine = np.flatnonzero(owners == owner)
-                scores[mine, :len(models[owner])] = models[owner].scores(block[rows[mine]])
-            return scores
+            scores = np.zeros((most, len(rows)))
+            for owner, mine in rows_by_label(owners).items():
+                own = models[owner].scores(block.take(rows[mine], axis=0))
+                scores[: own.shape[1], mine] = own.T
+            return scores.T
 
         start = np.count_nonzero(folds.labels[:partition] >= 0)
-        for part, scores in blocks.map_blocks(self._X, score, labels):
+        for part, scores in blocks.map_blocks(self.X, score, labels, least=memory.BLOCK):
             owners = place[labels[part][labels[part] >= 0]]
             yield Scored(start + np.flatnonzero(owners >= 0), owners[owners >= 0], scores)
             start += len(owners)
 
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
-        for part in memory.chunks(len(self.fits), 4 * self._X.shape[0] * self._most):
-            yield self.fits[part], np.array([
-                _padded(blocks.stack_blocks(self._X, model.scores), self._most)
-                for model in self._projections[part]])
+        for part in memory.chunks(len(self.fits), 4 * self.X.shape[0] * self._most):
+            yield (
+                self.fits[part],
+                np.array(
+                    [
+                        _padded(blocks.stack_blocks(self.X, model.scores), self._most)
+                        for model in self._projections[part]
+                    ]
+                ),
+            )
 
 
 class KernelBatch(Batch):
     """The sound fits among those that the kernel ran together."""
 
-    def __init__(self, fits: Array, operator: Operator, found: Components, sound: Array,
-                 X: Source) -> None:
+    def __init__(
+        self, fits: Array, operator: Operator, found: Components, sound: Array, X: Source
+    ) -> None:
         self._kept = slice(None) if sound.all() else np.flatnonzero(sound)
-        self._operator, self._found, self._X = operator, found, X
+        self._operator, self._found, self.X = operator, found, X
         self.fits, self.counts = fits[self._kept], found.counts[self._kept]
 
     def projections(self) -> list[Projection]:
@@ -107,26 +119,33 @@ class KernelBatch(Batch):
 
     def regressions(self) -> tuple[Array, Array]:
         y = self._operator.y
-        return ((self._found.y_loadings * ratio(1.0, y.multiplier))[self._kept],
-                (y.shift + y.mean)[self._kept, 0])
+        return (
+            (self._found.y_loadings * ratio(1.0, y.multiplier))[self._kept],
+            (y.shift + y.mean)[self._kept, 0],
+        )
 
     def held_out(self, folds: Folds) -> Iterator[Scored]:
         slots, owners = folds.slots(self.fits)
-        if isinstance(self._operator, Downdated):
-            scores = self._operator.left_out_scores(self._found.directions)
-            columns = padded_ranks(owners)[0]
-        else:
-            scores, columns = np.asarray(self._found.scores), folds.rows[slots]
+        left_out = self.scores_left_out()
+        if left_out is not None:
+            yield Scored(slots, owners, left_out[owners, padded_ranks(owners)[0]])
+            return
+        scores, rows = np.asarray(self._found.scores), folds.rows[slots]
         places = np.arange(len(scores))[self._kept][owners]
         for part in memory.chunks(len(slots), self._found.y_loadings[0].size, memory.BLOCK):
-            yield Scored(slots[part], owners[part], scores[places[part], :, columns[part]])
+            yield Scored(slots[part], owners[part], scores[places[part], :, rows[part]])
+
+    def scores_left_out(self) -> Array | None:
+        if not isinstance(self._operator, Downdated):
+            return None
+        return self._operator.left_out_scores(self._found.directions)[self._kept].mT
 
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
         if self._found.scores is not None:
             yield self.fits, self._found.scores[self._kept].mT
         else:
             most = self._found.energy.shape[1]
-            yield from ProjectedBatch(self.fits, self.projections(), self._X, most).all_scores()
+            yield from ProjectedBatch(self.fits, self.projections(), self.X, most).all_scores()
 
 
 def _padded(columns: Array, most: int) -> Array:

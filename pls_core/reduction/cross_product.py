@@ -49,7 +49,7 @@ class ManyResponses(CrossProduct):
         self._stale_below = tolerances.CANCELLED * np.einsum("bii->b", self._square)
 
     def _queue(self) -> tuple[Array, Array]:
-        return self._lefts[:, :self._queued], self._rights[:, :self._queued]
+        return self._lefts[:, : self._queued], self._rights[:, : self._queued]
 
     def dominant(self) -> Array:
         if (np.einsum("bii->b", self._square) < self._stale_below).any():
@@ -70,8 +70,9 @@ class ManyResponses(CrossProduct):
     def subtract(self, left: Array, right: Array, image: Array | None = None) -> None:
         image = self._operator.metric(left) if image is None else image
         half = self.along(image) - (left @ image.mT / 2) * right
-        self._square -= (np.concatenate([right, half], axis=1).mT
-                         @ np.concatenate([half, right], axis=1))
+        self._square -= np.concatenate([right, half], axis=1).mT @ np.concatenate(
+            [half, right], axis=1
+        )
         self._lefts[:, self._queued], self._rights[:, self._queued] = left[:, 0], right[:, 0]
         self._queued += 1
 

@@ -15,8 +15,9 @@ from .simpls import Simpls
 ALGORITHMS: dict[str, type[Nipals] | type[Simpls]] = {"nipals": Nipals, "simpls": Simpls}
 
 
-def extract(operator: Operator, most: int, algorithm: str, careful: bool = False,
-            floor: float = 0.0) -> Components:
+def extract(
+    operator: Operator, most: int, algorithm: str, careful: bool = False, floor: float = 0.0
+) -> Components:
     """Up to `most` components of each fit. NumPy's floating-point warnings must be off.
 
     A `careful` run, of one fit on its rows, does twice the work for all the digits that the
@@ -34,7 +35,7 @@ def extract(operator: Operator, most: int, algorithm: str, careful: bool = False
     passes = 2 if careful else 1
 
     for k in range(most):
-        b, this = operator.lift(C.dominant()), np.s_[:, k:k + 1]
+        b, this = operator.lift(C.dominant()), np.s_[:, k : k + 1]
         earlier, against = directions[:, :k], loadings[:, :k].mT
         for _ in range(passes if k else 0):
             b = b - b[..., :d] @ against @ earlier
@@ -65,11 +66,22 @@ def extract(operator: Operator, most: int, algorithm: str, careful: bool = False
         all_scores /= length
     # A component is real if its covariance with Y stands above the rounding in C and in Y.
     noise = (exact.unexplained if exact else 1.0) + np.sqrt(energy / operator.x.size)
-    real = squares(covariances)[..., None] > (tolerances.NOISE * noise)**2
-    found = Components(directions, loadings, covariances / (energy * unit), energy, all_scores,
-                       np.full(fits, most), np.ones(fits, bool))
-    return _judged(found, operator, real & (resolution > floor) if floor else real,
-                   resolution > tolerances.RESOLVED)
+    real = squares(covariances)[..., None] > (tolerances.NOISE * noise) ** 2
+    found = Components(
+        directions,
+        loadings,
+        covariances / (energy * unit),
+        energy,
+        all_scores,
+        np.full(fits, most),
+        np.ones(fits, bool),
+    )
+    return _judged(
+        found,
+        operator,
+        real & (resolution > floor) if floor else real,
+        resolution > tolerances.RESOLVED,
+    )
 
 
 def _judged(found: Components, operator: Operator, real: Array, resolved: Array) -> Components:

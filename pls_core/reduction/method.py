@@ -25,8 +25,9 @@ class Method:
         """Components of the fit that ranks the variables. Not K, so one ranking serves every K."""
         return max(_PILOT_COMPONENTS, responses)
 
-    def run(self, operator: Operator, most: int, careful: bool = False,
-            floor: float = 0.0) -> tuple[Operator, Components]:
+    def run(
+        self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
+    ) -> tuple[Operator, Components]:
         """The operator, without any variables that were dropped, and its components."""
         if self.principal:
             assert isinstance(operator, Explicit)

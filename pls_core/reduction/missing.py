@@ -35,22 +35,29 @@ def _observed_scaling(X: Array, seen: Array, weights: Array, scale: bool) -> Sca
     centred = np.where(seen, X - shift, 0.0)
     counts = weights @ seen
     mean = ratio(weights @ centred, counts)
-    squares = weights @ ((centred - mean) * seen)**2
-    x = Scaling.of(np.full((1, 1, 1), weights.sum()), shift[None, None], mean[None, None],
-                   squares[None, None], scale=False)
+    squares = weights @ ((centred - mean) * seen) ** 2
+    x = Scaling.of(
+        np.full((1, 1, 1), weights.sum()),
+        shift[None, None],
+        mean[None, None],
+        squares[None, None],
+        scale=False,
+    )
     # Each column's divisor counts its own observed cells.
     return x.keeping(np.sqrt(ratio(counts - (counts > 1), squares))) if scale else x
 
 
-def _iterate(method: Method, x: Scaling, y: Scaling, X: Array, Y: Array, weights: Array,
-             most: int) -> Projection:
+def _iterate(
+    method: Method, x: Scaling, y: Scaling, X: Array, Y: Array, weights: Array, most: int
+) -> Projection:
     seen = ~np.isnan(X) * 1.0
     Z, Y = np.where(seen, x.apply(X), 0.0), Y.copy()
     most = min(most, len(X) - 1, int(np.count_nonzero(x.multiplier)))
     rotations, loadings, iterated = np.empty((3, most, X.shape[1]))
     removed = np.empty(most)
-    found = Projection(x, y, rotations, loadings, np.empty((most, Y.shape[1])), np.empty(most),
-                       iterated, removed)
+    found = Projection(
+        x, y, rotations, loadings, np.empty((most, Y.shape[1])), np.empty(most), iterated, removed
+    )
     count, left = 0, x.size.item()
     while count < most and left > tolerances.NOISE**2 * x.size.item():
         if not method.principal and (weights @ Y**2).sum() <= tolerances.NOISE**2 * y.size.item():
@@ -77,9 +84,11 @@ def _regress(Z: Array, seen: Array, scores: Array, weights: Array) -> Array:
     return ratio((weights * scores) @ Z, (weights * scores**2) @ seen)
 
 
-def _component(Z: Array, seen: Array, target: Array, weights: Array,
-               principal: bool) -> tuple[Array, Array]:
+def _component(
+    Z: Array, seen: Array, target: Array, weights: Array, principal: bool
+) -> tuple[Array, Array]:
     """A unit weight vector and its scores."""
+
     def step(u: Array) -> Array:
         w = _regress(Z, seen, u, weights)
         return ratio(w, float(np.linalg.norm(w)))
@@ -91,14 +100,20 @@ def _component(Z: Array, seen: Array, target: Array, weights: Array,
     change = np.zeros(len(w))
     for count in range(1, _MOST_ITERATIONS):
         t = scores(w)
-        if target.shape[1] == 1 or (count > 1 and change @ change < tolerances.ITERATION_SETTLED**2):
+        if target.shape[1] == 1 or (
+            count > 1 and change @ change < tolerances.ITERATION_SETTLED**2
+        ):
             return w, t
         before, change = change, step(t if principal else target @ ((weights * t) @ target)) - w
         w = w + change
         if count % _STEPS_BETWEEN_LEAPS == 0:
             w = _leap(w, change, before)
-    warn(UserWarning("a component did not settle over the observed cells, so its first estimate "
-                     "is used; use fewer components, or drop what is mostly missing"))
+    warn(
+        UserWarning(
+            "a component did not settle over the observed cells, so its first estimate "
+            "is used; use fewer components, or drop what is mostly missing"
+        )
+    )
     return first, scores(first)
 
 

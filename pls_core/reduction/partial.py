@@ -24,8 +24,12 @@ class PartialLeastSquares(Supervised[State]):
         require_choice("algorithm", self.algorithm, ALGORITHMS)
         if self.keep is not None:
             require_count("keep", self.keep)
-        require(self.missing != "skip" or self.algorithm == "nipals", "algorithm", self.algorithm,
-                '"nipals" when missing="skip"')
+        require(
+            self.missing != "skip" or self.algorithm == "nipals",
+            "algorithm",
+            self.algorithm,
+            '"nipals" when missing="skip"',
+        )
 
     @property
     def x_weights_(self) -> Array:

@@ -29,8 +29,14 @@ class PCA(StreamingReduction[Reduction]):
 
     _needs_y = False
 
-    def __init__(self, n_components: int | float | None = None, scale: bool = False, *,
-                 steps: Sequence[Step] | None = None, missing: str = "error") -> None:
+    def __init__(
+        self,
+        n_components: int | float | None = None,
+        scale: bool = False,
+        *,
+        steps: Sequence[Step] | None = None,
+        missing: str = "error",
+    ) -> None:
         self.n_components = n_components
         self.scale = scale
         self.steps = steps
@@ -43,8 +49,12 @@ class PCA(StreamingReduction[Reduction]):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         wanted = self.n_components
-        require(wanted is None or is_count(wanted) or (is_share(wanted) and wanted > 0),
-                "n_components", wanted, "None, a whole number, or a share between 0 and 1")
+        require(
+            wanted is None or is_count(wanted) or (is_share(wanted) and wanted > 0),
+            "n_components",
+            wanted,
+            "None, a whole number, or a share between 0 and 1",
+        )
 
     @property
     def _reduction(self) -> Reduction:
@@ -83,8 +93,11 @@ class PCA(StreamingReduction[Reduction]):
     @property
     def components_(self) -> Array:
         """(K, p) unit directions."""
-        return self._projection.weights if self._projection.iterated is not None else (
-            self._projection.rotations)
+        return (
+            self._projection.weights
+            if self._projection.iterated is not None
+            else (self._projection.rotations)
+        )
 
     @property
     def mean_(self) -> Array:

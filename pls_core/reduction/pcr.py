@@ -9,8 +9,14 @@ from .regression import Regression
 class PCR(Regression):
     """Regression on the directions of X that vary most. The arguments are those of `PLS`."""
 
-    def __init__(self, n_components: int | str = "auto", scale: bool = True, *,
-                 steps: Sequence[Step] | None = None, missing: str = "error") -> None:
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        scale: bool = True,
+        *,
+        steps: Sequence[Step] | None = None,
+        missing: str = "error",
+    ) -> None:
         self.n_components = n_components
         self.scale = scale
         self.steps = steps

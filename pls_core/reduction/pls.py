@@ -27,9 +27,16 @@ class PLS(Regression, PartialLeastSquares[Reduction]):
         "skip" allows NaN in X, and works over the observed cells.
     """
 
-    def __init__(self, n_components: int | str = "auto", algorithm: str = "nipals",
-                 scale: bool = True, *, keep: int | None = None,
-                 steps: Sequence[Step] | None = None, missing: str = "error") -> None:
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        algorithm: str = "nipals",
+        scale: bool = True,
+        *,
+        keep: int | None = None,
+        steps: Sequence[Step] | None = None,
+        missing: str = "error",
+    ) -> None:
         self.n_components = n_components
         self.algorithm = algorithm
         self.scale = scale

@@ -20,8 +20,7 @@ def _resolved(operator: Operator) -> float:
 
 def principal(operator: Explicit, most: int, floor: float = 0.0) -> Components:
     """Up to `most` components of each fit. Those under `floor` of the first are dropped."""
-    return from_eigenpairs(operator, *leading_eigenpairs(operator.matrix(), most),
-                           floor or None)
+    return from_eigenpairs(operator, *leading_eigenpairs(operator.matrix(), most), floor or None)
 
 
 def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
@@ -34,12 +33,15 @@ def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
             values, vectors = map(np.array, zip(*found))
             return values[..., None], vectors
     values, vectors = np.linalg.eigh(matrices.mT)  # symmetric, and LAPACK wants columns
-    return (values[:, ::-1][:, :most, None].copy(),
-            np.ascontiguousarray(vectors.mT[:, ::-1][:, :most]))
+    return (
+        values[:, ::-1][:, :most, None].copy(),
+        np.ascontiguousarray(vectors.mT[:, ::-1][:, :most]),
+    )
 
 
-def from_eigenpairs(operator: Operator, values: Array, vectors: Array,
-                    floor: float | None = None) -> Components:
+def from_eigenpairs(
+    operator: Operator, values: Array, vectors: Array, floor: float | None = None
+) -> Components:
     floor = _resolved(operator) if floor is None else floor
     scores = None
     if isinstance(operator, Explicit):
@@ -55,11 +57,18 @@ def from_eigenpairs(operator: Operator, values: Array, vectors: Array,
     if not sound.all():  # the caller may yet refine the eigenpairs that are cut here
         values, vectors = values.copy(), vectors.copy()
     return Components(vectors, vectors, y_loadings, values, scores, counts, sound).cut(
-        counts, sound)
+        counts, sound
+    )
 
 
-def refined_eigenpairs(X: Source, weights: Array | None, operator: Explicit, matrix: Array,
-                       pairs: tuple[Array, Array], most: int) -> tuple[Array, Array]:
+def refined_eigenpairs(
+    X: Source,
+    weights: Array | None,
+    operator: Explicit,
+    matrix: Array,
+    pairs: tuple[Array, Array],
+    most: int,
+) -> tuple[Array, Array]:
     """Values (1, K, 1) and unit directions (1, K, p), with the faint ones redone from the rows.
 
     Squaring X leaves the strong eigenvectors exact, and the space of the faint ones nearly so.
@@ -81,8 +90,10 @@ def refined_eigenpairs(X: Source, weights: Array | None, operator: Explicit, mat
         singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
     found = int((singular**2 > _RANK**2 * operator.x.size[0, 0, 0]).sum())
     tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
-    return (np.concatenate([values, singular[None, :found, None]**2], axis=1)[:, :most],
-            np.concatenate([head, tail[None]], axis=1)[:, :most])
+    return (
+        np.concatenate([values, singular[None, :found, None] ** 2], axis=1)[:, :most],
+        np.concatenate([head, tail[None]], axis=1)[:, :most],
+    )
 
 
 def with_refined_slopes(rows: Rows, found: Components) -> Components:
@@ -94,8 +105,9 @@ def with_refined_slopes(rows: Rows, found: Components) -> Components:
     return found
 
 
-def _tall_tail(X: Source, roots: Array, x: Scaling, values: Array, head: Array,
-               tail: Array) -> tuple[Array, Array]:
+def _tall_tail(
+    X: Source, roots: Array, x: Scaling, values: Array, head: Array, tail: Array
+) -> tuple[Array, Array]:
     def scattered(block: Array, roots: Array) -> Array:
         Z = x.apply(block) * roots[:, None]
         return np.asarray(tail @ Z.T @ Z)

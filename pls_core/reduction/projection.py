@@ -34,24 +34,37 @@ class Projection:
     @classmethod
     def each_of(cls, operator: Operator, found: Components) -> list["Projection"]:
         rotations = operator.in_variables(found.directions)
-        loadings = (rotations if found.loadings is found.directions
-                    else operator.in_variables(found.loadings))
-        return [cls(operator.x.of_fit(fit), operator.y.of_fit(fit), own := rotations[fit, :k],
-                    own if loadings is rotations else loadings[fit, :k],
-                    found.y_loadings[fit, :k], found.energy[fit, :k, 0])
-                for fit, k in enumerate(found.counts.tolist())]
+        loadings = (
+            rotations
+            if found.loadings is found.directions
+            else operator.in_variables(found.loadings)
+        )
+        return [
+            cls(
+                operator.x.of_fit(fit),
+                operator.y.of_fit(fit),
+                own := rotations[fit, :k],
+                own if loadings is rotations else loadings[fit, :k],
+                found.y_loadings[fit, :k],
+                found.energy[fit, :k, 0],
+            )
+            for fit, k in enumerate(found.counts.tolist())
+        ]
 
     def __len__(self) -> int:
         return len(self.rotations)
 
     def leading(self, k: int) -> "Projection":
         """The first k components."""
-        stacks = {name: getattr(self, name) for name in (
-            "rotations", "loadings", "y_loadings", "energy", "iterated", "removed")}
+        stacks = {
+            name: getattr(self, name)
+            for name in ("rotations", "loadings", "y_loadings", "energy", "iterated", "removed")
+        }
         # Copies let the rest be freed; a stack that serves twice stays one.
         copies = {id(stack): stack[:k].copy() for stack in stacks.values() if stack is not None}
-        return replace(self, **{name: copies[id(stack)] for name, stack in stacks.items()
-                                if stack is not None})
+        return replace(
+            self, **{name: copies[id(stack)] for name, stack in stacks.items() if stack is not None}
+        )
 
     def orient(self, scores: Array | None) -> None:
         """Make the largest entry of each rotation positive, in place. Of equals, the first."""
@@ -123,8 +136,9 @@ class Projection:
 
     def _affine(self, rows: Array, constant: Array | float) -> Affine:
         x = self.x
-        return Affine(x.shift[0, 0], rows.T, constant - rows @ x.mean[0, 0],
-                      (x.squares / x.count)[0, 0])
+        return Affine(
+            x.shift[0, 0], rows.T, constant - rows @ x.mean[0, 0], (x.squares / x.count)[0, 0]
+        )
 
     def _scores_of_observed(self, X: Array) -> Array:
         """Classical NIPALS: regress the observed cells on each w in turn, and deflate them."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..linalg import costs, memory
-from ..linalg.arrays import Array, Source, padded_ranks
+from ..linalg.arrays import Array, Source
 from ..linalg.gram import Gram
 from ..linalg.moments import labelled_moments, pool
 from ..linalg.operator import Operator
 from ..linalg.rows import Rows, rows_of_one_fit
 from ..linalg.scatter import Downdated, Scatter
 from ..linalg.shifted import Shifted
-from ..validation.folds import IGNORED, Draws, Folds
+from ..validation.folds import Draws, Folds
 from .batches import Batch, KernelBatch, ProjectedBatch
 from .method import Method
 from .projection import Projection
@@ -33,8 +33,11 @@ class Resampler:
     def batches(self, plan: Folds | Draws) -> Iterator[Batch]:
         if not len(plan):
             return
-        job = replace(describe(self.method, self.X, self.Y.shape[1], self.most), fits=len(plan),
-                      own_scales=self.method.scale or self.method.keep is not None)
+        job = replace(
+            describe(self.method, self.X, self.Y.shape[1], self.most),
+            fits=len(plan),
+            own_scales=self.method.scale or self.method.keep is not None,
+        )
         if isinstance(plan, Folds):
             job = replace(job, partitions=len(plan.labels), largest_fold=int(plan.sizes.max()))
         route = costs.cheapest(job)
@@ -51,11 +54,14 @@ class Resampler:
     def shuffled(self, responses: Callable[[Array], Array], count: int) -> Iterator[Batch]:
         """`count` fits that differ only in Y: `responses(fits)` is (B, n, q)."""
         method, X = self.method, self.X
-        job = replace(describe(method, X, self.Y.shape[1], self.most), fits=count,
-                      own_scales=method.keep is not None)
+        job = replace(
+            describe(method, X, self.Y.shape[1], self.most),
+            fits=count,
+            own_scales=method.keep is not None,
+        )
         route = costs.cheapest(job) if count > 1 else "rows"
         table = Shifted(X, self.weights, memory.COPY_FOR_FOLDS)
-        for fits in _runs(0, count, costs.cells_per_fit(job, route)):
+        for fits in memory.runs(0, count, costs.cells_per_fit(job, route)):
             rows = rows_of_one_fit(X, responses(fits), self.weights, method.scale, table)
             operator, found = method.run(self._operator(rows, route), self.most)
             if found.sound.any():
@@ -73,39 +79,38 @@ class Resampler:
             projection, _ = fit_one(self.method, self.X, self.Y, weights, self.most)
             yield ProjectedBatch(fit, [projection], self.X, self.most)
 
-    def _run(self, plan: Folds | Draws, fits: Array, operator: Operator,
-             unsound: Array) -> Iterator[Batch]:
+    def _run(
+        self, plan: Folds | Draws, fits: Array, operator: Operator, unsound: Array
+    ) -> Iterator[Batch]:
         operator, found = self.method.run(operator, self.most)
         sound = found.sound & ~unsound
         if sound.any():
             yield KernelBatch(fits, operator, found, sound, self.X)
         yield from self._alone(plan, fits[~sound])
 
-    def _by_row_weights(self, plan: Folds | Draws, route: costs.Route,
-                        cells: float) -> Iterator[Batch]:
+    def _by_row_weights(
+        self, plan: Folds | Draws, route: costs.Route, cells: float
+    ) -> Iterator[Batch]:
         table = Shifted(self.X, self.weights, memory.COPY_FOR_FOLDS)
-        for fits in _runs(0, len(plan), cells):
+        for fits in memory.runs(0, len(plan), cells):
             weights = plan.weights(fits, self.weights)
             x, unsound = table.scaling(weights, self.method.scale)
             rows = Rows(table, x, self.Y[None], weights, self.method.scale)
             yield from self._run(plan, fits, self._operator(rows, route), unsound)
 
-    def _included(self, labels: Array) -> Array | None:
-        if labels.min() >= 0:
-            return self.weights
-        return np.asarray((labels != IGNORED) * (1.0 if self.weights is None else self.weights))
-
     def _by_fold_moments(self, folds: Folds, partition: int, cells: float) -> Iterator[Batch]:
         """One pass gives each fold's moments; a fit pools all but its own."""
-        labels, (first, stop) = folds.labels[partition], folds.starts[partition:partition + 2]
-        parts = labelled_moments(self.X, self.Y, self._included(labels), labels)
+        labels, (first, stop) = folds.labels[partition], folds.starts[partition : partition + 2]
+        parts = labelled_moments(self.X, self.Y, folds.included(partition, self.weights), labels)
         projections: list[Projection] = []
         sound = np.empty(stop - first, bool)
-        for own in _runs(0, stop - first, cells):
-            trainings = [pool([part for label, part in parts.items() if label != fold])
-                         for fold in own]
+        for own in memory.runs(0, stop - first, cells):
+            trainings = [
+                pool([part for label, part in parts.items() if label != fold]) for fold in own
+            ]
             operator, found = self.method.run(
-                Scatter(trainings, self.X.shape[1], self.method.scale), self.most)
+                Scatter(trainings, self.X.shape[1], self.method.scale), self.most
+            )
             projections += Projection.each_of(operator, found)
             sound[own] = found.sound
         for own in np.flatnonzero(~sound)[:, None]:
@@ -116,18 +121,16 @@ class Resampler:
         yield batch
 
     def _by_downdates(self, folds: Folds, partition: int, cells: float) -> Iterator[Batch]:
-        total = labelled_moments(self.X, self.Y, self._included(folds.labels[partition]))[0]
-        for fits in _runs(folds.starts[partition], folds.starts[partition + 1], cells):
-            slots, owners = folds.slots(fits)
-            rows, (ranks, longest) = folds.rows[slots], padded_ranks(owners)
-            left_out = np.tile(total.shift, (len(fits), longest, 1))
-            left_out[owners, ranks] = np.hstack([np.asarray(self.X[rows]), self.Y[rows]])
-            weights = np.zeros((len(fits), longest))
-            weights[owners, ranks] = 1.0 if self.weights is None else self.weights[rows]
-            operator = Downdated(total, left_out, weights, self.X.shape[1], self.method.scale)
+        total = labelled_moments(self.X, self.Y, folds.included(partition, self.weights))[0]
+        for fits in folds.runs(partition, cells):
+            rows, real = folds.held_rows(fits)
+            left_out = np.hstack([np.asarray(self.X[rows.ravel()]), self.Y[rows.ravel()]])
+            weights = real * (1.0 if self.weights is None else self.weights[rows])
+            operator = Downdated(
+                total,
+                left_out.reshape(*rows.shape, -1),
+                weights,
+                self.X.shape[1],
+                self.method.scale,
+            )
             yield from self._run(folds, fits, operator, operator.unsound)
-
-
-def _runs(start: int, stop: int, cells_each: float) -> Iterator[Array]:
-    for part in memory.chunks(stop - start, cells_each):
-        yield np.arange(start + part.start, start + part.stop)

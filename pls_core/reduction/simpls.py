@@ -25,15 +25,15 @@ class Simpls:
     def deflate(self, C: CrossProduct, loading: Array, covariance: Array) -> None:
         operator = self._operator
         v = operator.lift(loading)
-        earlier = self._basis[:, :self._found]
+        earlier = self._basis[:, : self._found]
         for _ in range(2):  # once is not enough when p is nearly in their span
-            v = v - v[..., :self._d] @ operator.lower(earlier).mT @ earlier
-        v /= np.sqrt(v[..., :self._d] @ operator.lower(v).mT)
+            v = v - v[..., : self._d] @ operator.lower(earlier).mT @ earlier
+        v /= np.sqrt(v[..., : self._d] @ operator.lower(v).mT)
         self._basis[:, self._found] = v[:, 0]
         self._found += 1
-        image = v[..., :self._d]
+        image = v[..., : self._d]
         C.subtract(operator.lower(v), C.along(image), image)
 
     def from_residuals(self, columns: Array) -> Array:
-        basis = self._basis[:, :self._found]
+        basis = self._basis[:, : self._found]
         return np.asarray(columns - columns @ basis.mT @ basis)

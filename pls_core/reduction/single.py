@@ -20,12 +20,20 @@ from .projection import Projection
 
 def describe(method: Method, X: Source, q: int, most: int) -> costs.Job:
     n, p = X.shape
-    return costs.Job(n, p, q, most, principal=method.principal, kept=method.keep,
-                     passes_are_dear=blocks.is_out_of_core(X))
+    return costs.Job(
+        n,
+        p,
+        q,
+        most,
+        principal=method.principal,
+        kept=method.keep,
+        passes_are_dear=blocks.is_out_of_core(X),
+    )
 
 
-def fit_one(method: Method, X: Source, Y: Array, weights: Array | None,
-            most: int) -> tuple[Projection, Array | None]:
+def fit_one(
+    method: Method, X: Source, Y: Array, weights: Array | None, most: int
+) -> tuple[Projection, Array | None]:
     """The projection, and the scores (K, n) if they came for nothing."""
     if method.principal:
         operator, found = _principal(method, X, Y, weights, most)
@@ -34,7 +42,7 @@ def fit_one(method: Method, X: Source, Y: Array, weights: Array | None,
         if not found.sound[0]:
             operator, found = method.run(_exact_rows(method, X, Y, weights), most, careful=True)
     projection = Projection.each_of(operator, found)[0]
-    return projection, None if found.scores is None else found.scores[0, :len(projection)]
+    return projection, None if found.scores is None else found.scores[0, : len(projection)]
 
 
 def _is_small(X: Source) -> bool:
@@ -43,8 +51,9 @@ def _is_small(X: Source) -> bool:
 
 def _exact_rows(method: Method, X: Source, Y: Array, weights: Array | None) -> Rows:
     if _is_small(X):
-        return SmallRows(np.asarray(X), Y[None], None if weights is None else weights[None],
-                         method.scale)
+        return SmallRows(
+            np.asarray(X), Y[None], None if weights is None else weights[None], method.scale
+        )
     return rows_of_one_fit(X, Y[None], weights, method.scale)
 
 
@@ -62,21 +71,27 @@ def _operator(method: Method, X: Source, Y: Array, weights: Array | None, most: 
     return rows if route == "rows" else Gram(rows, route == "gram", method.scale)
 
 
-def _principal(method: Method, X: Source, Y: Array, weights: Array | None,
-               most: int) -> tuple[Operator, Components]:
+def _principal(
+    method: Method, X: Source, Y: Array, weights: Array | None, most: int
+) -> tuple[Operator, Components]:
     size = min(X.shape)
     if size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X):
         # So few vectors are multiplied that even forming the matrix would cost more.
-        rows = rows_of_one_fit(X, Y[None], weights, method.scale,
-                               Shifted(X, weights, memory.COPY_FOR_A_FIT))
-        pairs = eigen.krylov_eigenpairs(lambda block: rows.scatter(block[None])[0][0],
-                                        X.shape[1], most, size // 2)
+        rows = rows_of_one_fit(
+            X, Y[None], weights, method.scale, Shifted(X, weights, memory.COPY_FOR_A_FIT)
+        )
+        pairs = eigen.krylov_eigenpairs(
+            lambda block: rows.scatter(block[None])[0][0], X.shape[1], most, size // 2
+        )
         if pairs is not None:
             found = from_eigenpairs(rows, pairs[0][None, :, None], pairs[1][None])
             if found.sound[0]:
                 return rows, found
-    memory.require_memory(4 * size**2 + most * X.shape[1], f"principal components of {X.shape}",
-                          "ask for a small n_components")
+    memory.require_memory(
+        4 * size**2 + most * X.shape[1],
+        f"principal components of {X.shape}",
+        "ask for a small n_components",
+    )
     operator = _operator(method, X, Y, weights, most)
     assert isinstance(operator, Explicit)
     matrix = operator.matrix()

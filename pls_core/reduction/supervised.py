@@ -1,6 +1,6 @@
 """What models that predict from components share: choosing K, and running in batches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -33,34 +33,51 @@ class Supervised(Reducing[State]):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require(is_count(self.n_components) or is_auto(self.n_components), "n_components",
-                self.n_components, '"auto" or a whole number, 1 or more')
+        require(
+            is_count(self.n_components) or is_auto(self.n_components),
+            "n_components",
+            self.n_components,
+            '"auto" or a whole number, 1 or more',
+        )
 
     def _first_limit(self, data: Dataset, weights: Array) -> int:
-        return self._limit_for(int(np.count_nonzero(np.bincount(data.codes, weights)))
-                               if data.n_classes else data.Y.shape[1])
+        return self._limit_for(
+            int(np.count_nonzero(np.bincount(data.codes, weights)))
+            if data.n_classes
+            else data.Y.shape[1]
+        )
 
     def _limit_for(self, outputs: int) -> int:
-        return max(_FIRST_LIMIT_PRINCIPAL if self._method.principal else _FIRST_LIMIT,
-                   int(_LIMIT_PER_OUTPUT * outputs))
+        return max(
+            _FIRST_LIMIT_PRINCIPAL if self._method.principal else _FIRST_LIMIT,
+            int(_LIMIT_PER_OUTPUT * outputs),
+        )
 
     def _curves(self, data: Dataset, folds: Folds, counts: Array) -> list[Curve]:
         raise NotImplementedError
 
-    def _fill(self, values: Array, batch: Batch, data: Dataset, folds: Folds,
-              counts: Array) -> None:
-        """Write the batch's held-out predictions, for each of `counts`, into values (C, M, c)."""
+    def _fill(
+        self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
+    ) -> None:
+        """Write the held-out predictions, for each of `counts`, into values (C, M, c)."""
         raise NotImplementedError
 
     def _predictions(self, data: Dataset, folds: Folds, counts: Array, tick: Tick) -> HeldOut:
         shape = (len(counts), len(folds.rows), data.n_classes or data.Y.shape[1])
-        memory.require_memory(np.prod(shape, dtype=float), "the held-out predictions",
-                              "ask for fewer components or repeats")
+        memory.require_memory(
+            np.prod(shape, dtype=float),
+            "the held-out predictions",
+            "ask for fewer components or repeats",
+        )
         values, reached = np.empty(shape), np.full(len(folds), -1)
-        for batch in self._batches(data, folds, int(counts[-1])):
-            self._fill(values, batch, data, folds, counts)
-            tick(int((reached[batch.fits] < 0).sum()))
-            reached[batch.fits] = batch.counts
+
+        def counted() -> Iterator[Batch]:
+            for batch in self._batches(data, folds, int(counts[-1])):
+                yield batch
+                tick(int((reached[batch.fits] < 0).sum()))
+                reached[batch.fits] = batch.counts
+
+        self._fill(values, counted(), data, folds, counts)
         return HeldOut(values, reached)
 
     def _held_out(self, data: Dataset, folds: Folds, tick: Tick) -> HeldOut:
@@ -71,11 +88,14 @@ class Supervised(Reducing[State]):
         for some in tune_folds(self, data, folds):
             choices += some
             tick(len(some))
-        counts, entries = np.unique(np.minimum(choices, self._most(data, data.n)),
-                                    return_inverse=True)
+        counts, entries = np.unique(
+            np.minimum(choices, self._most(data, data.n)), return_inverse=True
+        )
         held = self._predictions(data, folds, counts, ignore)
-        return HeldOut(held.values[entries[folds.fits], np.arange(len(folds.rows))][None],
-                       np.minimum(np.asarray(held.reached), choices))
+        return HeldOut(
+            held.values[entries[folds.fits], np.arange(len(folds.rows))][None],
+            np.minimum(np.asarray(held.reached), choices),
+        )
 
     def _shuffles_in_batches(self, data: Dataset) -> bool:
         return is_count(self.n_components) and self.missing != "skip" and not self._method.principal
@@ -91,8 +111,10 @@ class Supervised(Reducing[State]):
         """(n, K) the scores of the training rows."""
         scores = self._reduction.scores
         if scores is None:
-            raise AttributeError("a model fitted to a stream, a memory map or a Dask array keeps "
-                                 "no training scores; call transform(X)")
+            raise AttributeError(
+                "a model fitted to a stream, a memory map or a Dask array keeps "
+                "no training scores; call transform(X)"
+            )
         return scores
 
     @property

@@ -21,13 +21,20 @@ class Comparison:
         return self.first_error - self.second_error
 
     def __str__(self) -> str:
-        return (f"error {self.first_error:.4g} against {self.second_error:.4g}: "
-                f"difference {self.difference:+.4g}, p = {self.p_value:.4g}")
+        return (
+            f"error {self.first_error:.4g} against {self.second_error:.4g}: "
+            f"difference {self.difference:+.4g}, p = {self.p_value:.4g}"
+        )
 
 
-def compare(first: Result, second: Result,
-            n_components: tuple[int | None, int | None] = (None, None), *,
-            n_permutations: int = 9999, seed: int = 0) -> Comparison:
+def compare(
+    first: Result,
+    second: Result,
+    n_components: tuple[int | None, int | None] = (None, None),
+    *,
+    n_permutations: int = 9999,
+    seed: int = 0,
+) -> Comparison:
     """Test whether two results differ, by flipping the sign of each group's difference in loss.
 
     Both must come from the same rows and folds. `n_components` picks an entry of each; the
@@ -36,8 +43,10 @@ def compare(first: Result, second: Result,
     require_count("n_permutations", n_permutations)
     for name in ("rows", "folds", "y", "weights", "groups"):
         if not np.array_equal(getattr(first, name), getattr(second, name)):
-            raise ValueError(f"the two results differ in their {name}, so they cannot be paired; "
-                             "cross-validate both with the same y, cv, groups and seed")
+            raise ValueError(
+                f"the two results differ in their {name}, so they cannot be paired; "
+                "cross-validate both with the same y, cv, groups and seed"
+            )
     a, b = first.entry(n_components[0]), second.entry(n_components[1])
     differences = first.group_losses(a) - second.group_losses(b)
     p_value = sign_flip_p_values(differences[None], n_permutations, seed, two_sided=True)

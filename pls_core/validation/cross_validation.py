@@ -16,9 +16,19 @@ from .splits import make_folds
 from .tasks import PIECES, run_pieces
 
 
-def cross_validate(model: Any, X: Any, y: Any, cv: Any = None, groups: Any = None, *,
-                   sample_weight: Any = None, repeats: int = 1, seed: int = 0,
-                   executor: Any = None, progress: bool = True) -> Any:
+def cross_validate(
+    model: Any,
+    X: Any,
+    y: Any,
+    cv: Any = None,
+    groups: Any = None,
+    *,
+    sample_weight: Any = None,
+    repeats: int = 1,
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = True,
+) -> Any:
     """Held-out predictions and errors, for every number of components at once.
 
     Everything is refitted in every fold, and `model` itself is left unchanged.
@@ -53,10 +63,13 @@ def cross_validate(model: Any, X: Any, y: Any, cv: Any = None, groups: Any = Non
             held = _spread(checked, data, folds, executor, bar.advance)
     if held.asked and held.reached is not None and held.reached.min() < held.asked:
         least, most = held.reached.min(), held.reached.max()
-        warn(FewerComponentsWarning(
-            f"asked for {held.asked} components, but the folds hold "
-            f"{least if least == most else f'{least} to {most}'}; beyond that a fold repeats "
-            "its last prediction"))
+        warn(
+            FewerComponentsWarning(
+                f"asked for {held.asked} components, but the folds hold "
+                f"{least if least == most else f'{least} to {most}'}; beyond that a fold repeats "
+                "its last prediction"
+            )
+        )
     return summarise(repr(model), data, folds, held)
 
 
@@ -71,8 +84,13 @@ def summarise(model: str, data: Dataset, folds: Folds, held: HeldOut) -> Result:
 
 def _spread(model: Validatable, data: Dataset, folds: Folds, executor: Any, tick: Tick) -> HeldOut:
     parts = list(memory.chunks(len(folds), 1, -(-len(folds) // PIECES)))
-    pieces = run_pieces(held_out, [(model, data, folds.only(part)) for part in parts],
-                        [part.stop - part.start for part in parts], executor, tick)
+    pieces = run_pieces(
+        held_out,
+        [(model, data, folds.only(part)) for part in parts],
+        [part.stop - part.start for part in parts],
+        executor,
+        tick,
+    )
     first = pieces[0]
     values = np.empty((len(first.values), len(folds.rows), first.values.shape[2]))
     codes = None if first.codes is None else np.empty(values.shape[:2], np.intp)

@@ -1,10 +1,11 @@
 """Which rows each fit trains on and which it predicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
+from ..linalg import memory
 from ..linalg.arrays import Array
 
 IGNORED = -1  # no fit of this partition trains on the row
@@ -55,6 +56,21 @@ class Folds:
         skips = first[fits] - (np.cumsum(sizes) - sizes)
         return order[np.arange(len(owners)) + skips[owners]], owners
 
+    def held_rows(self, fits: Array) -> tuple[Array, Array]:
+        """(B, h) each fit's rows, padded with its first; and which entries are not padding.
+
+        `rows[real]` is in the order of `slots(fits)`.
+        """
+        order, first = self._by_fit
+        places = np.arange(self.sizes[fits].max())
+        real = places < self.sizes[fits, None]
+        return self.rows[order[first[fits, None] + places * real]], real
+
+    def included(self, partition: int, base: Array | None) -> Array | None:
+        """(n,) the weights of all the rows that the partition does not ignore."""
+        used = self.labels[partition] != IGNORED
+        return base if used.all() else np.asarray(used * (1.0 if base is None else base))
+
     def weights(self, fits: Array, base: Array | None) -> Array:
         """(B, n) the training weights of these fits."""
         partitions = self.partition[fits]
@@ -62,19 +78,30 @@ class Folds:
         trains = (labels != (fits - self.starts[partitions])[:, None]) & (labels != IGNORED)
         return np.asarray(trains * (1.0 if base is None else base))
 
-    def each(self, base: Array | None) -> Iterator[tuple[int, Array, Array]]:
+    def each(
+        self, base: Array | None, fits: Iterable[int] | None = None
+    ) -> Iterator[tuple[int, Array, Array]]:
         """The plain refit loop: each fit's number, training weights (n,) and slots."""
-        for fit in range(len(self)):
+        for fit in range(len(self)) if fits is None else fits:
             yield fit, self.weights(np.array([fit]), base)[0], self.slots(np.array([fit]))[0]
+
+    def runs(self, partition: int, cells_each: float) -> Iterator[Array]:
+        """The partition's fits, in batches that fit the memory budget."""
+        return memory.runs(self.starts[partition], self.starts[partition + 1], cells_each)
 
     def only(self, fits: slice) -> "Folds":
         """A run of the fits, renumbered from 0."""
         first, last = self.partition[fits.start], self.partition[fits.stop - 1]
-        labels, starts = self.labels[first:last + 1], self.starts[first:last + 1, None]
+        labels, starts = self.labels[first : last + 1], self.starts[first : last + 1, None]
         numbers = labels + starts
         wanted = (labels >= 0) & (numbers >= fits.start) & (numbers < fits.stop)
-        return Folds(np.where(wanted, numbers - np.maximum(starts, fits.start),
-                              np.where(labels == IGNORED, IGNORED, TRAINED)))
+        return Folds(
+            np.where(
+                wanted,
+                numbers - np.maximum(starts, fits.start),
+                np.where(labels == IGNORED, IGNORED, TRAINED),
+            )
+        )
 
 
 class Draws:
@@ -96,7 +123,11 @@ class Draws:
         else:
             odds = (np.bincount(self._groups, base) > 0) * 1.0
             draws = int(odds.sum())
-        counts = np.array([
-            np.random.default_rng([self._seed, fit]).multinomial(draws, odds / odds.sum())
-            for fit in fits], dtype=float)
+        counts = np.array(
+            [
+                np.random.default_rng([self._seed, fit]).multinomial(draws, odds / odds.sum())
+                for fit in fits
+            ],
+            dtype=float,
+        )
         return counts if self._groups is None else np.asarray(counts[:, self._groups] * base)

@@ -6,7 +6,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..estimator.dataset import (
-    Dataset, Schema, as_groups, as_labels, as_responses, as_weights, encode)
+    Dataset,
+    Schema,
+    as_groups,
+    as_labels,
+    as_responses,
+    as_weights,
+    encode,
+)
 from ..estimator.tables import Names
 from ..linalg.arrays import Array, Source
 from .folds import IGNORED, Folds
@@ -17,8 +24,10 @@ T = TypeVar("T")
 
 def validatable(model: Any) -> Validatable:
     if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
-        raise TypeError(f"cannot cross-validate {model!r}; pass a model that predicts, such as "
-                        "PLS(10) or PLSDA(10) (for PCA, use PCR or PCADA)")
+        raise TypeError(
+            f"cannot cross-validate {model!r}; pass a model that predicts, such as "
+            "PLS(10) or PLSDA(10) (for PCA, use PCR or PCADA)"
+        )
     checked: Validatable = model if hasattr(model, "_held_out") else Foreign(model)
     return checked
 
@@ -49,14 +58,20 @@ class Foreign:
         from sklearn.utils import _safe_indexing  # public and documented, despite its name
 
         classes = data.schema.classes
-        y = (classes[data.codes] if classes is not None
-             else data.Y[:, 0] if data.schema.flat else data.Y)
+        y = (
+            classes[data.codes]
+            if classes is not None
+            else data.Y[:, 0]
+            if data.schema.flat
+            else data.Y
+        )
         values = np.empty((1, len(folds.rows), data.n_classes or data.Y.shape[1]))
         codes = None if classes is None else np.full((1, len(folds.rows)), IGNORED)
         for _, weights, slots in folds.each(data.weights):
             train, test = np.flatnonzero(weights), _safe_indexing(data.X, folds.rows[slots])
             fitted = clone(self.estimator).fit(
-                _safe_indexing(data.X, train), y[train], **self._fit_arguments(data, train))
+                _safe_indexing(data.X, train), y[train], **self._fit_arguments(data, train)
+            )
             predicted = np.asarray(fitted.predict(test))
             if classes is None or codes is None:
                 values[0, slots] = predicted.reshape(len(slots), -1)
@@ -82,8 +97,12 @@ def _takers(estimator: Any, name: str) -> list[str]:
     from sklearn.utils.validation import has_fit_parameter
 
     if isinstance(estimator, Pipeline):
-        return [f"{label}__{inner}" for label, step in estimator.steps if hasattr(step, "fit")
-                for inner in _takers(step, name)]
+        return [
+            f"{label}__{inner}"
+            for label, step in estimator.steps
+            if hasattr(step, "fit")
+            for inner in _takers(step, name)
+        ]
     searches = name == "groups" and "Group" in type(getattr(estimator, "cv", None)).__name__
     return [name] if searches or has_fit_parameter(estimator, name) else []
 

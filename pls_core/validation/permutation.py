@@ -30,14 +30,25 @@ class PermutationResult:
         return (1 + int(hits)) / (1 + len(self.permuted_errors))
 
     def __str__(self) -> str:
-        return (f"error {self.error:.4g}; with {len(self.permuted_errors)} permutations "
-                f"{self.permuted_errors.mean():.4g} on average and "
-                f"{self.permuted_errors.min():.4g} at best; p = {self.p_value:.4g}")
+        return (
+            f"error {self.error:.4g}; with {len(self.permuted_errors)} permutations "
+            f"{self.permuted_errors.mean():.4g} on average and "
+            f"{self.permuted_errors.min():.4g} at best; p = {self.p_value:.4g}"
+        )
 
 
-def permutation_test(model: Any, X: Any, y: Any, n_permutations: int = 999, *, cv: Any = None,
-                     groups: Any = None, seed: int = 0, executor: Any = None,
-                     progress: bool = True) -> PermutationResult:
+def permutation_test(
+    model: Any,
+    X: Any,
+    y: Any,
+    n_permutations: int = 999,
+    *,
+    cv: Any = None,
+    groups: Any = None,
+    seed: int = 0,
+    executor: Any = None,
+    progress: bool = True,
+) -> PermutationResult:
     """Cross-validate the model as given with the true y, and again with y shuffled.
 
     Where each group has one y, whole groups swap theirs; otherwise y is shuffled within groups.
@@ -54,8 +65,13 @@ def permutation_test(model: Any, X: Any, y: Any, n_permutations: int = 999, *, c
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
         observed = test.errors(np.arange(data.n)[None], ignore)[0]
-        errors = run_pieces(test.run, [(part,) for part in parts],
-                            [part.stop - part.start for part in parts], executor, bar.advance)
+        errors = run_pieces(
+            test.run,
+            [(part,) for part in parts],
+            [part.stop - part.start for part in parts],
+            executor,
+            bar.advance,
+        )
     return PermutationResult(float(observed), np.concatenate(errors))
 
 
@@ -69,7 +85,8 @@ def shuffles(data: Dataset, numbers: range, seed: int) -> Array:
         return np.array([random.permutation(leaders) for random in randoms])[:, groups]
     orders = np.empty((len(numbers), data.n), np.intp)
     orders[:, np.argsort(groups, kind="stable")] = [
-        np.lexsort((random.random(data.n), groups)) for random in randoms]
+        np.lexsort((random.random(data.n), groups)) for random in randoms
+    ]
     return orders
 
 
@@ -86,9 +103,17 @@ class _Test:
 
     def errors(self, orders: Array, tick: Tick) -> Array:
         batches = getattr(self.model, "_shuffles_in_batches", None)
-        if batches and batches(self.data) and (self.splitter is None or all(
-                np.array_equal(self._folds(self._shuffled(order)).labels, self.folds.labels)
-                for order in orders)):
+        if (
+            batches
+            and batches(self.data)
+            and (
+                self.splitter is None
+                or all(
+                    np.array_equal(self._folds(self._shuffled(order)).labels, self.folds.labels)
+                    for order in orders
+                )
+            )
+        ):
             errors = self.model._guarded(self.data.X, self.data.schema.names, self._batched, orders)
             tick(len(orders))
             return errors
@@ -96,8 +121,11 @@ class _Test:
 
     def _shuffled(self, order: Array) -> Dataset:
         data = self.data
-        return (replace(data, codes=data.codes[order]) if data.n_classes
-                else replace(data, Y=data.Y[order]))
+        return (
+            replace(data, codes=data.codes[order])
+            if data.n_classes
+            else replace(data, Y=data.Y[order])
+        )
 
     def _folds(self, data: Dataset) -> Folds:
         return self.folds if self.splitter is None else make_folds(self.splitter, data)
@@ -118,6 +146,6 @@ class _Test:
             if data.n_classes:
                 losses += (values.argmax(axis=2) != data.codes[orders[:, rows]]).sum(axis=1)
             else:
-                losses += ((values - data.Y[orders[:, rows]])**2).mean(axis=2).sum(axis=1)
+                losses += ((values - data.Y[orders[:, rows]]) ** 2).mean(axis=2).sum(axis=1)
         losses /= len(self.folds.rows)
         return losses if data.n_classes else np.sqrt(losses)

@@ -45,10 +45,14 @@ class Result:
     def _common(model: str, data: Dataset, folds: Folds, held: HeldOut) -> dict[str, Any]:
         rows = folds.rows
         return dict(
-            model=model, rows=rows, folds=folds.fits, fold_components=held.reached,
+            model=model,
+            rows=rows,
+            folds=folds.fits,
+            fold_components=held.reached,
             weights=np.broadcast_to(1.0, len(rows)) if data.weights is None else data.weights[rows],
             groups=rows if data.groups is None else data.groups[rows],
-            n_components=np.arange(1, len(held.values) + 1) if held.asked else None)
+            n_components=np.arange(1, len(held.values) + 1) if held.asked else None,
+        )
 
     @property
     def error(self) -> Array:
@@ -67,13 +71,17 @@ class Result:
         if n_components is None:
             return len(self.predictions) - 1
         most = 0 if self.n_components is None else len(self.n_components)
-        require(is_count(n_components) and n_components <= most, "n_components", n_components,
-                f"from 1 to {most}" if most else "None, because this result has a single entry")
+        require(
+            is_count(n_components) and n_components <= most,
+            "n_components",
+            n_components,
+            f"from 1 to {most}" if most else "None, because this result has a single entry",
+        )
         return n_components - 1
 
     def group_losses(self, entry: int) -> Array:
         """Squared error or mistakes, summed in each group. Groups are what is independent."""
-        losses = (self._residuals(entry)**2).mean(axis=1) * self.weights
+        losses = (self._residuals(entry) ** 2).mean(axis=1) * self.weights
         return np.bincount(self.groups, losses)[np.bincount(self.groups, self.weights) > 0]
 
     def best(self, rule: str = "min", alpha: float = 0.01) -> int:
@@ -86,15 +94,22 @@ class Result:
         require_choice("rule", rule, ("min", "one-sigma", "randomisation"))
         require_level("alpha", alpha)
         if self.n_components is None:
-            raise ValueError(f"{self.model} has no range of components to choose from; pass a "
-                             "model with a whole n_components, or read fold_components")
-        least = int(np.argmax(self.error <= self.error.min() * (1 + tolerances.TIE)
-                              + tolerances.NOISE * self.error.max()))
+            raise ValueError(
+                f"{self.model} has no range of components to choose from; pass a "
+                "model with a whole n_components, or read fold_components"
+            )
+        least = int(
+            np.argmax(
+                self.error
+                <= self.error.min() * (1 + tolerances.TIE) + tolerances.NOISE * self.error.max()
+            )
+        )
         if rule == "min" or least == 0:
             return least + 1
         if rule == "one-sigma":
-            enough = [self.error[k] - self._standard_error(k) < self.error[least]
-                      for k in range(least)]
+            enough = [
+                self.error[k] - self._standard_error(k) < self.error[least] for k in range(least)
+            ]
         else:
             excess = np.array([self.group_losses(k) for k in range(least)])
             excess -= self.group_losses(least)
@@ -108,18 +123,24 @@ class Result:
         return float(np.sqrt(ratio(spread / self.weights.sum(), n - 1)))
 
     def __repr__(self) -> str:
-        lines = [f"{self.model}: {len(self.rows)} predictions held out in "
-                 f"{self.folds.max() + 1} folds"]
+        lines = [
+            f"{self.model}: {len(self.rows)} predictions held out in {self.folds.max() + 1} folds"
+        ]
         columns = self._columns()
         if self.n_components is not None:
             best = self.best()
-            columns = {"components": list(map(str, self.n_components)), **columns,
-                       "": ["<- least" * (k == best) for k in self.n_components.tolist()]}
+            columns = {
+                "components": list(map(str, self.n_components)),
+                **columns,
+                "": ["<- least" * (k == best) for k in self.n_components.tolist()],
+            }
         lines.append(table(columns))
         found = self.fold_components
         if found is not None and found.min() != (self.n_components is not None) * len(self.error):
-            lines.append(f"The folds {'chose' if self.n_components is None else 'hold'} "
-                         f"{' to '.join(map(str, sorted({found.min(), found.max()})))} components.")
+            lines.append(
+                f"The folds {'chose' if self.n_components is None else 'hold'} "
+                f"{' to '.join(map(str, sorted({found.min(), found.max()})))} components."
+            )
         return "\n".join(lines)
 
 
@@ -131,9 +152,12 @@ class RegressionResult(Result):
     def of(cls, model: str, data: Dataset, folds: Folds, held: HeldOut) -> "RegressionResult":
         flat = data.schema.flat
         names = data.schema.responses or tuple(f"y{j}" for j in range(data.Y.shape[1]))
-        return cls(predictions=held.values[..., 0] if flat else held.values,
-                   y=(data.Y[:, 0] if flat else data.Y)[folds.rows], responses=names,
-                   **cls._common(model, data, folds, held))
+        return cls(
+            predictions=held.values[..., 0] if flat else held.values,
+            y=(data.Y[:, 0] if flat else data.Y)[folds.rows],
+            responses=names,
+            **cls._common(model, data, folds, held),
+        )
 
     def _residuals(self, entry: int) -> Array:
         return np.asarray(self.y - self.predictions[entry]).reshape(len(self.y), -1)
@@ -142,7 +166,7 @@ class RegressionResult(Result):
     def press(self) -> Array:
         """(C, q) sums of squared held-out errors."""
         weights = np.ascontiguousarray(self.weights)
-        return np.array([weights @ self._residuals(k)**2 for k in range(len(self.predictions))])
+        return np.array([weights @ self._residuals(k) ** 2 for k in range(len(self.predictions))])
 
     @property
     def error(self) -> Array:
@@ -157,7 +181,8 @@ class RegressionResult(Result):
     def q2_by_response(self) -> Array:
         """(C, q) 1 - PRESS / total sum of squares."""
         return explained_share(
-            self.press, response_spread(self.y.reshape(len(self.y), -1), self.weights))
+            self.press, response_spread(self.y.reshape(len(self.y), -1), self.weights)
+        )
 
     @property
     def q2(self) -> Array:
@@ -165,11 +190,17 @@ class RegressionResult(Result):
         return np.asarray(self.q2_by_response.mean(axis=1))
 
     def _columns(self) -> dict[str, list[str]]:
-        columns = {"RMSECV": [f"{value:#.5g}" for value in self.error],
-                   "Q2": [f"{value:.4f}" for value in self.q2]}
+        columns = {
+            "RMSECV": [f"{value:#.5g}" for value in self.error],
+            "Q2": [f"{value:.4f}" for value in self.q2],
+        }
         if 1 < len(self.responses) <= _MOST_RESPONSES_PRINTED:
-            columns.update({f"RMSECV {name}": [f"{value:#.4g}" for value in values]
-                            for name, values in zip(self.responses, self.rmse.T)})
+            columns.update(
+                {
+                    f"RMSECV {name}": [f"{value:#.4g}" for value in values]
+                    for name, values in zip(self.responses, self.rmse.T)
+                }
+            )
         return columns
 
 
@@ -182,8 +213,13 @@ class ClassificationResult(Result):
     def of(cls, model: str, data: Dataset, folds: Folds, held: HeldOut) -> "ClassificationResult":
         classes = np.asarray(data.schema.classes)
         codes = held.values.argmax(axis=2) if held.codes is None else held.codes
-        return cls(predictions=classes[codes], y=classes[data.codes[folds.rows]], classes=classes,
-                   scores=held.values, **cls._common(model, data, folds, held))
+        return cls(
+            predictions=classes[codes],
+            y=classes[data.codes[folds.rows]],
+            classes=classes,
+            scores=held.values,
+            **cls._common(model, data, folds, held),
+        )
 
     def _residuals(self, entry: int) -> Array:
         return np.asarray(self.predictions[entry] != self.y, dtype=float)[:, None]
@@ -195,8 +231,9 @@ class ClassificationResult(Result):
     def confusion(self, n_components: int | None = None) -> Array:
         """(G, G) counts: true classes down, predicted across, in the order of `classes`."""
         size = len(self.classes)
-        cells = (np.searchsorted(self.classes, self.y) * size
-                 + np.searchsorted(self.classes, self.predictions[self.entry(n_components)]))
+        cells = np.searchsorted(self.classes, self.y) * size + np.searchsorted(
+            self.classes, self.predictions[self.entry(n_components)]
+        )
         counts = np.bincount(cells, self.weights, size * size).reshape(size, size)
         return counts.astype(int) if (counts % 1 == 0).all() else counts
 
@@ -216,13 +253,19 @@ class ClassificationResult(Result):
         tested = np.flatnonzero((totals > 0) & (~members @ self.weights > 0))
         if not len(tested):
             raise ValueError("the held-out rows are all of one class, so they have no AUC")
-        return np.array([np.mean([_area(odds[g], members[g], self.weights) for g in tested])
-                         for odds in map(_log_odds, self.scores)])
+        return np.array(
+            [
+                np.mean([_area(odds[g], members[g], self.weights) for g in tested])
+                for odds in map(_log_odds, self.scores)
+            ]
+        )
 
     def _columns(self) -> dict[str, list[str]]:
-        return {"wrong": [f"{value:g}" for value in np.round(self.error * self.weights.sum(), 6)],
-                "error": [f"{value:.4f}" for value in self.error],
-                "balanced": [f"{value:.4f}" for value in self.balanced_error]}
+        return {
+            "wrong": [f"{value:g}" for value in np.round(self.error * self.weights.sum(), 6)],
+            "error": [f"{value:.4f}" for value in self.error],
+            "balanced": [f"{value:.4f}" for value in self.balanced_error],
+        }
 
 
 def _log_odds(scores: Array) -> Array:

@@ -9,8 +9,9 @@ from ..linalg.arrays import Array
 def sign_flip_p_values(differences: Array, flips: int, seed: int, two_sided: bool) -> Array:
     """For each row of differences (C, units): how often random signs give so large a sum."""
     observed = differences.sum(axis=1)
-    bar = (np.abs(observed) if two_sided else observed
-           ) - tolerances.TIE * np.abs(differences).sum(axis=1)
+    bar = (np.abs(observed) if two_sided else observed) - tolerances.TIE * np.abs(differences).sum(
+        axis=1
+    )
     random = np.random.default_rng(seed)
     hits = np.zeros(len(differences))
     for part in memory.chunks(flips, 2 * differences.shape[1]):

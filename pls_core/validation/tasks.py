@@ -11,14 +11,21 @@ T = TypeVar("T")
 PIECES = 32
 
 
-def run_pieces(function: Callable[..., T], pieces: Sequence[tuple[Any, ...]],
-               sizes: Sequence[int], executor: Any, tick: Tick) -> list[T]:
+def run_pieces(
+    function: Callable[..., T],
+    pieces: Sequence[tuple[Any, ...]],
+    sizes: Sequence[int],
+    executor: Any,
+    tick: Tick,
+) -> list[T]:
     """`function(*piece, tick)` for each piece, in order."""
     if executor is None:
         return [function(*piece, tick) for piece in pieces]
     if not hasattr(executor, "submit"):
-        raise TypeError(f"executor is a {type(executor).__name__}; pass a concurrent.futures "
-                        "executor, such as ProcessPoolExecutor() or client.get_executor()")
+        raise TypeError(
+            f"executor is a {type(executor).__name__}; pass a concurrent.futures "
+            "executor, such as ProcessPoolExecutor() or client.get_executor()"
+        )
     futures, results = [], []
     try:
         for piece in pieces:

@@ -68,8 +68,9 @@ def tune_folds(model: Tunable, data: Dataset, folds: Folds) -> Iterator[list[int
         yield [curve.best for curve in _search(model, data, units, trainings, None)]
 
 
-def _search(model: Tunable, data: Dataset, units: Array, trainings: Array,
-            fixed: int | None) -> list[Curve]:
+def _search(
+    model: Tunable, data: Dataset, units: Array, trainings: Array, fixed: int | None
+) -> list[Curve]:
     codes = data.codes if data.n_classes else None
     labels = np.stack([inner_labels(units, weights, codes) for weights in trainings])
     most = min(data.n - 1, data.schema.n_features)

@@ -24,7 +24,9 @@ def folder(tmp_path):
     faces = make_faces(6, 5)
     for row, (image, person) in enumerate(zip(faces.images, faces.target)):
         (tmp_path / "faces" / NAMES[person]).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(image.astype(np.uint8)).save(tmp_path / "faces" / NAMES[person] / f"{row}.png")
+        Image.fromarray(image.astype(np.uint8)).save(
+            tmp_path / "faces" / NAMES[person] / f"{row}.png"
+        )
     return tmp_path / "faces"
 
 
@@ -46,15 +48,29 @@ def test_orl_gives_the_known_counts_beside_the_papers(run, data_dir):
     assert once["LDA, PCA"] == [14, 9, 8, 7, 3, 4, 4]
     assert once["LDA, PLS"] == [10, 8, 3, 2, 4, 2, 2]
     qda = [protocol[row] for protocol in (refitted, once) for row in ("QDA, PCA", "QDA, PLS")]
-    assert np.abs(np.subtract(qda, [[19, 18, 16, 16, 15, 18, 14], [26, 14, 13, 18, 18, 20, 24],
-                                    [18, 18, 18, 17, 15, 17, 15], [19, 13, 8, 11, 13, 16, 14]])).max() <= 1
+    assert (
+        np.abs(
+            np.subtract(
+                qda,
+                [
+                    [19, 18, 16, 16, 15, 18, 14],
+                    [26, 14, 13, 18, 18, 20, 24],
+                    [18, 18, 18, 17, 15, 17, 15],
+                    [19, 13, 8, 11, 13, 16, 14],
+                ],
+            )
+        ).max()
+        <= 1
+    )
     assert found["paper"]["LDA, PLS"] == [10, 8, 3, 2, 3, 2, 2]
 
 
 def test_with_no_data_it_runs_on_drawn_faces_and_says_so():
     text = subprocess.check_output(
         [sys.executable, "-m", "pls_core", "reproduce", "--block", "16", "--components", "3:5:2"],
-        cwd=Path(__file__).parents[2], text=True)
+        cwd=Path(__file__).parents[2],
+        text=True,
+    )
     assert text.startswith("Synthetic faces: 30 people, 300 images, 4 x 4")
     assert len(re.findall(r"(refitted|fitted once) +\d+ +\d+\n", text)) == 8
     assert "the paper " not in text and reproduce.WHY in text
@@ -93,7 +109,8 @@ def test_copies_are_reported_and_cannot_vouch_for_each_other(run, folder):
     stranger.point(lambda level: 0.9 * level).save(folder / "twin" / "c.jpg", quality=98)
     found, err = run("evaluate", folder, "--json")
     assert [[Path(name).name for name in group] for group in found["duplicates"]] == [
-        ["a.png", "b.bmp", "c.jpg"]]
+        ["a.png", "b.bmp", "c.jpg"]
+    ]
     assert "duplicate images" in err and found["folds"] == 31
     assert sum(mistake["name"] == "twin" for mistake in found["mistakes"]) == 3
 
@@ -115,21 +132,31 @@ def test_a_users_mistake_gets_one_line_and_code_1(run, folder, tmp_path):
     save(PCA().fit(np.eye(3)), tmp_path / "pca")
     image = folder / "ada" / "0.png"
     for arguments, message in [
-            (("evaluate", tmp_path / "nowhere"), "No such file"), (("evaluate", image), "0.png"),
-            (("enrol", folder / "ada", "-o", tmp_path / "m"), "give each person a folder"),
-            (("identify", image, image), "not a pls_core model"),
-            (("identify", tmp_path / "pca", image), "holds a PCA"),
-            (("evaluate", folder, "--cv", 99), "only 30 rows"),
-            (("reproduce", folder, "--components", 99), "at most 28"),
-            (("reproduce", folder, "--block", 99), "block")]:
+        (("evaluate", tmp_path / "nowhere"), "No such file"),
+        (("evaluate", image), "0.png"),
+        (("enrol", folder / "ada", "-o", tmp_path / "m"), "give each person a folder"),
+        (("identify", image, image), "not a pls_core model"),
+        (("identify", tmp_path / "pca", image), "holds a PCA"),
+        (("evaluate", folder, "--cv", 99), "only 30 rows"),
+        (("reproduce", folder, "--components", 99), "at most 28"),
+        (("reproduce", folder, "--block", 99), "block"),
+    ]:
         out, err = run(*arguments, code=1)
         assert out == "" and message in err and err.count("\n") == 1
 
 
-@pytest.mark.parametrize("arguments", [
-    [], ["reproduce", "--block", "0"], ["reproduce", "--components", "9:3"],
-    ["reproduce", "x", "--orl"], ["enrol", "x", "-o", "no/such/folder"],
-    ["enrol", "x", "-o", "m", "--false-accept", "5"]], ids=str)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [],
+        ["reproduce", "--block", "0"],
+        ["reproduce", "--components", "9:3"],
+        ["reproduce", "x", "--orl"],
+        ["enrol", "x", "-o", "no/such/folder"],
+        ["enrol", "x", "-o", "m", "--false-accept", "5"],
+    ],
+    ids=str,
+)
 def test_wrong_arguments_get_code_2(arguments):
     with pytest.raises(SystemExit, match="2"):
         main(arguments)

@@ -17,7 +17,7 @@ def labelled(draw):
     X, y = class_data(n + 5, p, classes, seed)
     if draw(st.booleans()) and p > 2:
         X[:, -1] = X[:, 0] - X[:, 1]
-    X = (X + 10) * 10.0**np.random.default_rng(seed).uniform(-1, 1, p) ** draw(st.integers(0, 1))
+    X = (X + 10) * 10.0 ** np.random.default_rng(seed).uniform(-1, 1, p) ** draw(st.integers(0, 1))
     keep = np.argsort(np.arange(n + 5) + (n + 5) * _rank_in_class(y))
     return X[keep[:n]], y[keep[:n]], X[keep[n:]] * 1.01
 
@@ -31,26 +31,36 @@ def test_lda_equals_the_gaussian_densities(data, shrinkage, target, tiny_blocks)
     X, y, new = data
     with forced(tiny_blocks=tiny_blocks):
         model = LDA(shrinkage, target).fit(X, y)
-        assert_close(1 + -model.predict_log_proba(new),
-                     1 - log_posteriors(X, y, new, 1, shrinkage, target))
+        assert_close(
+            1 + -model.predict_log_proba(new), 1 - log_posteriors(X, y, new, 1, shrinkage, target)
+        )
 
 
-@given(labelled(), st.sampled_from(["auto", 0, 0.3, 1]), st.sampled_from(["auto", 0.01, 1]),
-       targets, st.booleans())
+@given(
+    labelled(),
+    st.sampled_from(["auto", 0, 0.3, 1]),
+    st.sampled_from(["auto", 0.01, 1]),
+    targets,
+    st.booleans(),
+)
 def test_qda_equals_the_gaussian_densities(data, pooling, shrinkage, target, tiny_blocks):
     X, y, new = data
     with forced(tiny_blocks=tiny_blocks):
         model = QDA(pooling, shrinkage, target).fit(X, y)
-        assert_close(1 - model.predict_log_proba(new),
-                     1 - log_posteriors(X, y, new, pooling, shrinkage, target))
+        assert_close(
+            1 - model.predict_log_proba(new),
+            1 - log_posteriors(X, y, new, pooling, shrinkage, target),
+        )
 
 
 @pytest.mark.parametrize("p", [3, 14, 50])
 @pytest.mark.parametrize("model, pooling", [(LDA(0), 1), (QDA(0, 0), 0), (QDA(0.5, 0), 0.5)])
 def test_unshrunk_models_use_the_inverse_or_the_quasi_inverse(model, pooling, p):
     X, y = class_data(35, p)
-    assert_close(model.fit(X[5:], y[5:]).predict_log_proba(X[:5]),
-                 log_posteriors(X[5:], y[5:], X[:5], pooling, 0))
+    assert_close(
+        model.fit(X[5:], y[5:]).predict_log_proba(X[:5]),
+        log_posteriors(X[5:], y[5:], X[:5], pooling, 0),
+    )
 
 
 @pytest.mark.parametrize("kind, pooling", [(LDA, 1), (QDA, "auto")])
@@ -58,8 +68,9 @@ def test_unshrunk_models_use_the_inverse_or_the_quasi_inverse(model, pooling, p)
 def test_priors_weigh_the_densities(kind, pooling, priors, shares):
     X, y = class_data(31)
     model = kind(priors=priors).fit(X, y)
-    assert_close(model.predict_proba(X),
-                 np.exp(log_posteriors(X, y, X, pooling, "auto", priors=shares)))
+    assert_close(
+        model.predict_proba(X), np.exp(log_posteriors(X, y, X, pooling, "auto", priors=shares))
+    )
     assert_close(model.priors_, np.divide(shares, sum(shares)))
     assert_close(model.means_[1], X[y == 1].mean(axis=0))
     assert len(model.summary().splitlines()) == 5

@@ -11,12 +11,16 @@ from tests.support import assert_close, class_data
 BAEK = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]], dtype=float)
 
 
-@pytest.mark.parametrize("model, algorithm, coding, settings", [
-    (PLSDA(5), "nipals", np.eye(4), (1, "auto", "identity")),
-    (PLSDA(5, LDA(0), "simpls", coding="baek"), "simpls", BAEK, (1, 0)),
-    (PLSDA(5, QDA(), coding="baek"), "nipals", BAEK, ("auto", "auto")),
-    (PCADA(5, QDA(0, 0)), "principal", np.eye(4), (0, 0)),
-], ids=["default", "simpls", "qda", "pca"])
+@pytest.mark.parametrize(
+    "model, algorithm, coding, settings",
+    [
+        (PLSDA(5), "nipals", np.eye(4), (1, "auto", "identity")),
+        (PLSDA(5, LDA(0), "simpls", coding="baek"), "simpls", BAEK, (1, 0)),
+        (PLSDA(5, QDA(), coding="baek"), "nipals", BAEK, ("auto", "auto")),
+        (PCADA(5, QDA(0, 0)), "principal", np.eye(4), (0, 0)),
+    ],
+    ids=["default", "simpls", "qda", "pca"],
+)
 def test_is_the_textbook_reduction_then_the_densities(model, algorithm, coding, settings):
     X, y = class_data(50, 30, classes=4, gap=0.4)
     model.fit(X[10:], y[10:])
@@ -52,7 +56,7 @@ def test_temperature_minimises_the_smoothed_log_loss(size, signal):
     best = curve.temperatures[0]
     losses = [-(targets * logs(best * factor)).sum() for factor in (0.999, 1, 1.001)]
     assert np.argmin(losses) == 1
-    assert_close(curve.losses, [((np.exp(logs(best)) - np.eye(4)[codes])**2).sum(1).mean()])
+    assert_close(curve.losses, [((np.exp(logs(best)) - np.eye(4)[codes]) ** 2).sum(1).mean()])
 
 
 def test_confidence_matches_accuracy_on_new_rows():

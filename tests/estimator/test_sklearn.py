@@ -20,8 +20,9 @@ PUBLIC = [PLS(), PCA(), PCR(), LDA(), QDA(), PLSDA(), PCADA()]
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
 @pytest.mark.filterwarnings("ignore::pls_core.FewerComponentsWarning")
-@pytest.mark.parametrize("model", [*PUBLIC, PLS(2, "simpls"), PLS(2, missing="skip"),
-                                   PLSDA(2, QDA())], ids=repr)
+@pytest.mark.parametrize(
+    "model", [*PUBLIC, PLS(2, "simpls"), PLS(2, missing="skip"), PLSDA(2, QDA())], ids=repr
+)
 def test_check_estimator_finds_no_failure(model):
     outcomes = check_estimator(model, on_fail=None, on_skip=None)
     assert [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"] == []
@@ -42,12 +43,15 @@ def test_works_in_a_pipeline_and_survives_pickle(model):
 
 def test_grid_search_and_cross_val_score_agree_with_cross_validate():
     X, y = regression_data(20, q=1)
-    search = GridSearchCV(PLS(), {"n_components": [1, 2, 3, 4]}, cv=LeaveOneOut(),
-                          scoring="neg_mean_squared_error").fit(X, y)
-    assert_close(-search.cv_results_["mean_test_score"], cross_validate(PLS(4), X, y).error**2)
+    search = GridSearchCV(
+        PLS(), {"n_components": [1, 2, 3, 4]}, cv=LeaveOneOut(), scoring="neg_mean_squared_error"
+    ).fit(X, y)
+    assert_close(-search.cv_results_["mean_test_score"], cross_validate(PLS(4), X, y).error ** 2)
     X, y = class_data(gap=0.4)
-    assert_close(1 - cross_val_score(PLSDA(2), X, y, cv=LeaveOneOut()).mean(),
-                 cross_validate(PLSDA(2), X, y).error[-1])
+    assert_close(
+        1 - cross_val_score(PLSDA(2), X, y, cv=LeaveOneOut()).mean(),
+        cross_validate(PLSDA(2), X, y).error[-1],
+    )
 
 
 def test_nested_parameters_can_be_searched_and_cloned():
@@ -77,23 +81,50 @@ def test_pandas_output_keeps_the_index():
     assert PCA(2).set_output(transform="pandas").fit_transform(table).index.equals(table.index)
 
 
-@pytest.mark.parametrize("table, message", [
-    (pd.DataFrame({"a": pd.array([1, None, 3], "Int64"), "b": [1., 2, 4]}), 'NaN at row 1, column "a"'),
-    (pl.DataFrame({"a": [1, 2, 3], "b": [1., None, 4]}), 'NaN at row 1, column "b"'),
-    (pl.DataFrame({"a": [1, 2, 3], "id": ["x", "y", "z"]}), 'text "x" at row 0, column "id"'),
-    (pd.DataFrame({"a": [1, 2, 3], "t": pd.date_range("2020", periods=3)}), 'row 0, column "t"'),
-    (np.ma.masked_equal([[1, 2], [3, -9], [4, 4]], -9), "NaN at row 1, column 1"),
-], ids=["pandas NA", "polars null", "polars text", "dates", "masked"])
+@pytest.mark.parametrize(
+    "table, message",
+    [
+        (
+            pd.DataFrame({"a": pd.array([1, None, 3], "Int64"), "b": [1.0, 2, 4]}),
+            'NaN at row 1, column "a"',
+        ),
+        (pl.DataFrame({"a": [1, 2, 3], "b": [1.0, None, 4]}), 'NaN at row 1, column "b"'),
+        (pl.DataFrame({"a": [1, 2, 3], "id": ["x", "y", "z"]}), 'text "x" at row 0, column "id"'),
+        (
+            pd.DataFrame({"a": [1, 2, 3], "t": pd.date_range("2020", periods=3)}),
+            'row 0, column "t"',
+        ),
+        (np.ma.masked_equal([[1, 2], [3, -9], [4, 4]], -9), "NaN at row 1, column 1"),
+    ],
+    ids=["pandas NA", "polars null", "polars text", "dates", "masked"],
+)
 def test_cells_that_are_not_numbers_are_named(table, message):
     with pytest.raises((ValueError, TypeError), match=message):
         PCA().fit(table)
 
 
-@pytest.mark.parametrize("model", [
-    PLS(0), PLS(2.5), PLS(True), PLS(algorithm="kernel"), PLS(scale="yes"), PLS(keep=0),
-    PLS(steps=[StandardScaler()]), PLS(missing="drop"), PLS(2, "simpls", missing="skip"),
-    PCA(1.5), PCA("auto"), LDA(2), LDA(target="none"), QDA(-1), PLSDA(coding="x"),
-    PCADA(classifier=StandardScaler())], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [
+        PLS(0),
+        PLS(2.5),
+        PLS(True),
+        PLS(algorithm="kernel"),
+        PLS(scale="yes"),
+        PLS(keep=0),
+        PLS(steps=[StandardScaler()]),
+        PLS(missing="drop"),
+        PLS(2, "simpls", missing="skip"),
+        PCA(1.5),
+        PCA("auto"),
+        LDA(2),
+        LDA(target="none"),
+        QDA(-1),
+        PLSDA(coding="x"),
+        PCADA(classifier=StandardScaler()),
+    ],
+    ids=repr,
+)
 def test_a_bad_parameter_is_named_with_what_it_must_be(model):
     with pytest.raises(ValueError, match=r"^\w+ is .*; it must be"):
         model.fit(*class_data())
@@ -101,9 +132,12 @@ def test_a_bad_parameter_is_named_with_what_it_must_be(model):
 
 def test_requests_too_large_for_memory_are_refused_before_allocating():
     wide, tall = np.broadcast_to(1.0, (3, 2 * 10**6)), regression_data(10**5, 2)
-    for request in (lambda: PCA().partial_fit(wide), lambda: LDA().partial_fit(wide, [0, 1, 1]),
-                    lambda: PCA().fit(np.broadcast_to(1.0, (10**6, 10**6))),
-                    lambda: PLS(10**5).fit(np.broadcast_to(1.0, (10**6, 10**6)), np.arange(10**6)),
-                    lambda: cross_validate(PLS(2), *tall, cv=2, repeats=10**8)):
+    for request in (
+        lambda: PCA().partial_fit(wide),
+        lambda: LDA().partial_fit(wide, [0, 1, 1]),
+        lambda: PCA().fit(np.broadcast_to(1.0, (10**6, 10**6))),
+        lambda: PLS(10**5).fit(np.broadcast_to(1.0, (10**6, 10**6)), np.arange(10**6)),
+        lambda: cross_validate(PLS(2), *tall, cv=2, repeats=10**8),
+    ):
         with pytest.raises(MemoryError, match=r"would need [\d,]+ GiB.*; "):
             request()

@@ -43,17 +43,26 @@ def test_a_saved_stream_goes_on(tmp_path):
 def test_a_cut_or_corrupted_file_is_refused(tmp_path):
     whole = (FORMAT_1 / "plsda.npz").read_bytes()
     flipped = whole[:200] + bytes([whole[200] ^ 1]) + whole[201:]
-    for content in (*(whole[:end] for end in range(0, len(whole), 397)), flipped, b"hello",
-                    pickle.dumps(PLS())):
+    for content in (
+        *(whole[:end] for end in range(0, len(whole), 397)),
+        flipped,
+        b"hello",
+        pickle.dumps(PLS()),
+    ):
         (tmp_path / "m").write_bytes(content)
         with pytest.raises(ValueError, match="cut short, damaged or not a pls_core model"):
             load(tmp_path / "m")
 
 
-@pytest.mark.parametrize("header, message", [
-    (None, "not a pls_core model"), ({"version": 2}, "version 2, newer .* upgrade"),
-    ({"version": 1, "model": {"class": "Popen", "arguments": {}}}, "damaged"),
-    ({"version": 1, "model": 7}, "not a pls_core model")])
+@pytest.mark.parametrize(
+    "header, message",
+    [
+        (None, "not a pls_core model"),
+        ({"version": 2}, "version 2, newer .* upgrade"),
+        ({"version": 1, "model": {"class": "Popen", "arguments": {}}}, "damaged"),
+        ({"version": 1, "model": 7}, "not a pls_core model"),
+    ],
+)
 def test_a_foreign_or_newer_file_is_refused(tmp_path, header, message):
     name = "other" if header is None else "pls_core"
     np.savez(tmp_path / "m.npz", **{name: np.frombuffer(json.dumps(header).encode(), np.uint8)})

@@ -11,9 +11,21 @@ from tests.estimator.saved_models import output
 from tests.support import assert_close, class_data, regression_data, seeds
 
 
-@pytest.mark.parametrize("model", [
-    PLS(3), PLS(3, "simpls", False), PLS(2, keep=4, steps=[SNV()]), PCA(), PCA(0.8), PCR(3), LDA(),
-    QDA(), QDA(0, 0.2)], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [
+        PLS(3),
+        PLS(3, "simpls", False),
+        PLS(2, keep=4, steps=[SNV()]),
+        PCA(),
+        PCA(0.8),
+        PCR(3),
+        LDA(),
+        QDA(),
+        QDA(0, 0.2),
+    ],
+    ids=repr,
+)
 @given(seeds, st.lists(st.integers(0, 40), max_size=6), st.sampled_from([0, 1e8]), st.booleans())
 def test_any_chunks_in_any_order_give_the_model_of_one_fit(model, seed, cuts, offset, weighted):
     X, y = (class_data if is_classifier(model) else regression_data)(40, seed=seed)
@@ -51,8 +63,11 @@ def test_a_stream_stops_at_what_its_moments_resolve(model):
 def test_a_bad_chunk_loses_nothing():
     X, Y = regression_data()
     model = PLS(2).partial_fit(X[:20], Y[:20])
-    for chunk, message in [((X[:, 1:], Y), "7 features"), ((X * np.nan, Y), "NaN at row 0"),
-                           ((X, Y[:, 0]), "1 responses")]:
+    for chunk, message in [
+        ((X[:, 1:], Y), "7 features"),
+        ((X * np.nan, Y), "NaN at row 0"),
+        ((X, Y[:, 0]), "1 responses"),
+    ]:
         with pytest.raises(ValueError, match=message):
             model.partial_fit(*chunk)
     assert_close(model.partial_fit(X[20:], Y[20:]).coef_, PLS(2).fit(X, Y).coef_)

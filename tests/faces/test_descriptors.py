@@ -13,7 +13,7 @@ FACES = make_faces(4, 5, (40, 32)).images
 
 def window_mean(image, row, column, sigma_down, sigma_across):
     y, x = np.indices(image.shape) + 0.5
-    weights = np.exp(-((y - row) / sigma_down)**2 / 2 - ((x - column) / sigma_across)**2 / 2)
+    weights = np.exp(-(((y - row) / sigma_down) ** 2) / 2 - ((x - column) / sigma_across) ** 2 / 2)
     return np.average(image, weights=weights)
 
 
@@ -32,7 +32,8 @@ def naive_cells(image):
         votes = np.hypot(dx, dy) * np.maximum(0, 1 - gap / step)
         for i, j in np.ndindex(d.GRID):
             cells[k, i, j] = window_mean(
-                votes, (i + 0.5) * tall, (j + 0.5) * wide, d.CELL_SIGMA * tall, d.CELL_SIGMA * wide)
+                votes, (i + 0.5) * tall, (j + 0.5) * wide, d.CELL_SIGMA * tall, d.CELL_SIGMA * wide
+            )
     return np.sqrt(cells)
 
 
@@ -69,8 +70,15 @@ def test_exposure_changes_nothing(exponent):
 def test_colour_whole_numbers_and_files_equal_the_grey_array(tmp_path):
     grey = FACES[0]
     path = write(tmp_path / "a.pgm", pgm_bytes(grey))
-    forms = [np.uint8(grey), np.dstack([grey] * 3), np.dstack([grey] * 3 + [0 * grey]),
-             grey[..., None], grey.tolist(), path, str(path)]
+    forms = [
+        np.uint8(grey),
+        np.dstack([grey] * 3),
+        np.dstack([grey] * 3 + [0 * grey]),
+        grey[..., None],
+        grey.tolist(),
+        path,
+        str(path),
+    ]
     assert_array_equal(describe(forms), describe([grey] * len(forms)))
 
 
@@ -90,16 +98,19 @@ def test_memory_does_not_hold_all_the_images():
         assert len(describe(image.copy() for _ in range(200))) == 200
 
 
-@pytest.mark.parametrize("images, message", [
-    ([], "no images"),
-    ("ada.jpg", "single path"),
-    (FACES[0], r"image 0 has shape \(32,\).*in a list"),
-    (noise(40, 32, 3), "3 wide and 32 high.*in a list"),
-    ([noise(3, 40, 32)], r"shape \(3, 40, 32\)"),
-    ([FACES[0], np.full((9, 9), np.nan)], "image 1 has nan at row 0, column 0"),
-    ([FACES[0] - 300], "before centring"),
-    ([FACES[0] * 1j], "complex128"),
-])
+@pytest.mark.parametrize(
+    "images, message",
+    [
+        ([], "no images"),
+        ("ada.jpg", "single path"),
+        (FACES[0], r"image 0 has shape \(32,\).*in a list"),
+        (noise(40, 32, 3), "3 wide and 32 high.*in a list"),
+        ([noise(3, 40, 32)], r"shape \(3, 40, 32\)"),
+        ([FACES[0], np.full((9, 9), np.nan)], "image 1 has nan at row 0, column 0"),
+        ([FACES[0] - 300], "before centring"),
+        ([FACES[0] * 1j], "complex128"),
+    ],
+)
 def test_what_is_not_a_list_of_images_is_refused(images, message):
     with pytest.raises(ValueError, match=message):
         describe(images)
@@ -118,6 +129,7 @@ def test_gradients_halve_the_errors_of_pixels_on_photographs(data_dir, side_ligh
     errors = {}
     for name in "gradients", "pixels":
         nearest = KNeighborsClassifier(1).fit(
-            describe(faces.images[train], name), faces.target[train])
+            describe(faces.images[train], name), faces.target[train]
+        )
         errors[name] = np.sum(nearest.predict(describe(lit, name)) != faces.target[~train])
     assert errors["gradients"] <= errors["pixels"] / 2

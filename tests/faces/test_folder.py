@@ -49,8 +49,17 @@ def test_progress_counts_every_file(clean):
 
 def test_row_23_an_untidy_folder_equals_the_clean_one(clean, tmp_path):
     root = tmp_path / "untidy"
-    for junk in ["README", ".DS_Store", "s1/Thumbs.db", "s1/._1.pgm", "s2/README.txt",
-                 "s10/.DS_Store", ".thumbnails/1.png", "__MACOSX/s1/._1.pgm", "notes/todo.txt"]:
+    for junk in [
+        "README",
+        ".DS_Store",
+        "s1/Thumbs.db",
+        "s1/._1.pgm",
+        "s2/README.txt",
+        "s10/.DS_Store",
+        ".thumbnails/1.png",
+        "__MACOSX/s1/._1.pgm",
+        "notes/todo.txt",
+    ]:
         write(root / junk, b"junk")
     deep = IMAGES.astype(np.uint16) * 257
     turn_clockwise = Image.Exif()
@@ -74,7 +83,7 @@ def test_row_23_an_untidy_folder_equals_the_clean_one(clean, tmp_path):
 def test_row_23_an_image_that_cannot_be_read_is_named(clean, suffix, kept):
     path = clean / "s2" / f"broken.{suffix}"
     Image.fromarray(noise(24, 16)).save(path)
-    write(path, path.read_bytes()[:int(kept * path.stat().st_size)])
+    write(path, path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(ValueError, match=rf"cannot read .*s2.broken\.{suffix}"):
         load_faces(clean)
 

@@ -13,9 +13,19 @@ from pls_core.faces import read_image
 from .files import allocating_under, noise, pgm_bytes, write
 
 
-@pytest.mark.parametrize("mode, suffix", [
-    ("L", "png"), ("LA", "png"), ("P", "png"), ("RGB", "bmp"), ("RGBA", "png"), ("RGB", "ppm"),
-    ("L", "gif"), ("CMYK", "tif")])
+@pytest.mark.parametrize(
+    "mode, suffix",
+    [
+        ("L", "png"),
+        ("LA", "png"),
+        ("P", "png"),
+        ("RGB", "bmp"),
+        ("RGBA", "png"),
+        ("RGB", "ppm"),
+        ("L", "gif"),
+        ("CMYK", "tif"),
+    ],
+)
 def test_grey_levels_are_exact_in_every_mode(tmp_path, mode, suffix):
     levels, path = noise(6, 5), tmp_path / f"face.{suffix}"
     Image.fromarray(levels).convert(mode).save(path)

@@ -54,7 +54,8 @@ def server(monkeypatch):
 
 @pytest.mark.parametrize("prefix", ["", "att_faces/", "../../"])
 def test_the_faces_are_downloaded_once_and_only_into_the_cache(
-        server, tmp_path, monkeypatch, prefix):
+    server, tmp_path, monkeypatch, prefix
+):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     server.body = archive(prefix=prefix)
     assert_array_equal(fetch_orl(url=server.url).images, STAND_IN.images)
@@ -64,24 +65,31 @@ def test_the_faces_are_downloaded_once_and_only_into_the_cache(
     assert homes == {tmp_path / "pls_core" / "orl"}
 
 
-@pytest.mark.parametrize("fault, kind, message", [
-    ({"status": 404}, OSError, "404.*offline"),
-    ({"length": 1_000_000}, OSError, "closed after .* of 1,000,000 bytes"),
-    ({"body": b"<html>Sign in</html>"}, ValueError, "not a zip file"),
-    ({"body": archive(STAND_IN.images[::-1])}, ValueError, "checksum"),
-    ({"body": archive(STAND_IN.images[:-1])}, ValueError, "checksum"),
-    ({"length": 10**12}, ValueError, "limit of 64,000,000"),
-])
+@pytest.mark.parametrize(
+    "fault, kind, message",
+    [
+        ({"status": 404}, OSError, "404.*offline"),
+        ({"length": 1_000_000}, OSError, "closed after .* of 1,000,000 bytes"),
+        ({"body": b"<html>Sign in</html>"}, ValueError, "not a zip file"),
+        ({"body": archive(STAND_IN.images[::-1])}, ValueError, "checksum"),
+        ({"body": archive(STAND_IN.images[:-1])}, ValueError, "checksum"),
+        ({"length": 10**12}, ValueError, "limit of 64,000,000"),
+    ],
+)
 def test_a_failed_download_leaves_nothing_and_says_how_to_proceed(
-        server, tmp_path, fault, kind, message):
+    server, tmp_path, fault, kind, message
+):
     vars(server).update(fault)
     with pytest.raises(kind, match=f"{message}.*unpack its folders"):
         fetch_orl(cache=tmp_path, url=server.url)
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("body", [bytes(100_001), archive(extra=[("s1/11.pgm", bytes(10**7))])],
-                         ids=["packed", "unpacked"])
+@pytest.mark.parametrize(
+    "body",
+    [bytes(100_001), archive(extra=[("s1/11.pgm", bytes(10**7))])],
+    ids=["packed", "unpacked"],
+)
 def test_an_archive_above_the_limit_is_not_unpacked(server, tmp_path, monkeypatch, body):
     monkeypatch.setattr(orl, "MAX_ARCHIVE_BYTES", 100_000)
     server.body = body

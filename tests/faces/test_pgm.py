@@ -38,7 +38,7 @@ def test_pixels_that_look_like_header_are_pixels(first):
 @given(pgms(plain=st.just(False)), st.data())
 def test_a_binary_file_of_any_other_length_is_refused(pgm, data):
     content = pgm[0]
-    shorter = content[:data.draw(st.integers(0, len(content) - 1))]
+    shorter = content[: data.draw(st.integers(0, len(content) - 1))]
     for changed in shorter, content + data.draw(st.binary(min_size=1)):
         with pytest.raises(ValueError, match="copy it again"):
             parse(changed)
@@ -50,7 +50,7 @@ def test_a_corrupted_file_is_refused_with_a_remedy_or_stays_in_range(pgm, data):
     junk = st.binary(max_size=4) | st.text("0123456789 \r\n#-.e", max_size=30).map(str.encode)
     for _ in range(data.draw(st.integers(1, 3))):
         start = data.draw(st.integers(0, len(content)))
-        content[start:start + data.draw(st.integers(0, 3))] = data.draw(junk)
+        content[start : start + data.draw(st.integers(0, 3))] = data.draw(junk)
     try:
         image = parse(content)
     except ValueError as error:
@@ -78,24 +78,29 @@ def test_row_22_a_plain_file_survives_conversion_to_crlf():
     assert_array_equal(parse(pgm_bytes(levels, plain=True).replace(b"\n", b"\r\n")), levels)
 
 
-@pytest.mark.parametrize("content, message", [
-    (b"P5 2 2", "not a PGM header"),
-    (b"P5 0 2 255\n", "width 0"),
-    (b"P5 1 1 65536\n\0\0", "white level 65536"),
-    (b"P5 2 2 255\n\0\0\0", "3 bytes of pixels where its header calls for 4"),
-    (b"P5 2 2 9\n\0\0\x0b\0", "row 1, column 0 is 11"),
-    (b"P2 2 1 9\n1 -2", "b'-' among its pixels"),
-    (b"P2 2 1 9\n1 2 3", "3 pixels where its header calls for 2"),
-    (b"P2 1 1 9\n \n", "0 pixels"),
-    pytest.param(b"P2 1 1 9\n" + b"1 " * 50_000, "100,000 bytes for only 1", id="padded"),
-])
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        (b"P5 2 2", "not a PGM header"),
+        (b"P5 0 2 255\n", "width 0"),
+        (b"P5 1 1 65536\n\0\0", "white level 65536"),
+        (b"P5 2 2 255\n\0\0\0", "3 bytes of pixels where its header calls for 4"),
+        (b"P5 2 2 9\n\0\0\x0b\0", "row 1, column 0 is 11"),
+        (b"P2 2 1 9\n1 -2", "b'-' among its pixels"),
+        (b"P2 2 1 9\n1 2 3", "3 pixels where its header calls for 2"),
+        (b"P2 1 1 9\n \n", "0 pixels"),
+        pytest.param(b"P2 1 1 9\n" + b"1 " * 50_000, "100,000 bytes for only 1", id="padded"),
+    ],
+)
 def test_an_error_says_what_was_found(content, message):
     with pytest.raises(ValueError, match=message):
         parse(content)
 
 
-@pytest.mark.parametrize("header, message", [
-    (b"P5 100000 100000 255\n", "limit of 80,000,000"), (b"P5 8000 8000 255\n", "calls for")])
+@pytest.mark.parametrize(
+    "header, message",
+    [(b"P5 100000 100000 255\n", "limit of 80,000,000"), (b"P5 8000 8000 255\n", "calls for")],
+)
 def test_a_huge_header_is_refused_before_allocating(tmp_path, header, message):
     path = write(tmp_path / "huge.pgm", header)
     with allocating_under(1e6), pytest.raises(ValueError, match=message):

@@ -31,9 +31,15 @@ def test_people_are_neither_trivial_nor_hopeless_to_tell_apart():
     assert 0.02 < 1 - cross_val_score(model, faces.data, faces.target).mean() < 0.3
 
 
-@pytest.mark.parametrize("settings, message", [
-    ({"n_people": 0}, "n_people is 0"), ({"n_images": 2.5}, "n_images is 2.5"),
-    ({"size": (8, -1)}, "width is -1"), ({"n_people": 10**7}, "limit of 1,000,000,000")])
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"n_people": 0}, "n_people is 0"),
+        ({"n_images": 2.5}, "n_images is 2.5"),
+        ({"size": (8, -1)}, "width is -1"),
+        ({"n_people": 10**7}, "limit of 1,000,000,000"),
+    ],
+)
 def test_impossible_settings_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):
         make_faces(**settings)

@@ -25,8 +25,10 @@ def test_quantiles_equal_scipy(level, a, b):
 
 def test_bound_for_the_next_is_an_order_statistic_that_honours_weights():
     values, counts = np.random.default_rng(0).exponential(size=30), np.arange(30) % 4
-    assert_close(quantiles.bound_for_the_next(0.9, values, counts),
-                 np.quantile(values.repeat(counts), 0.9, method="weibull"))
+    assert_close(
+        quantiles.bound_for_the_next(0.9, values, counts),
+        np.quantile(values.repeat(counts), 0.9, method="weibull"),
+    )
     assert quantiles.bound_for_the_next(0.999, values, np.ones(30)) > values.max()
 
 
@@ -51,22 +53,30 @@ def test_the_q_limit_comes_from_rows_held_out(steps):
         rest = np.delete(X, row, 0), np.delete(y, row)
         model = PLS(2, steps=steps).fit(*rest)
         held.append(diagnose(model, *rest, cv=2).outliers(X[[row]]).q[0])
-    assert_close(diagnose(PLS(2, steps=steps).fit(X, y), X, y).q_limit,
-                 np.quantile(held, 0.95, method="weibull"))
+    assert_close(
+        diagnose(PLS(2, steps=steps).fit(X, y), X, y).q_limit,
+        np.quantile(held, 0.95, method="weibull"),
+    )
 
 
-@pytest.mark.parametrize("model, n, p", [(PLS(3), 40, 100), (PLS(), 50, 20), (PCR(3), 200, 10)],
-                         ids=repr)
+@pytest.mark.parametrize(
+    "model, n, p", [(PLS(3), 40, 100), (PLS(), 50, 20), (PCR(3), 200, 10)], ids=repr
+)
 def test_limits_and_intervals_cover_95_percent_of_new_rows(model, n, p):
     covered = []
     for seed in range(150):
         X, y = latent(n + 200, p, seed, population=seed)
         found = diagnose(model.fit(X[:n], y[:n]), X[:n], y[:n])
         new, interval = found.outliers(X[n:]), found.prediction_interval(X[n:])
-        covered.append([np.mean(new.t2 <= new.t2_limit), np.mean(new.q <= new.q_limit),
-                        np.mean((interval.lower <= y[n:]) & (y[n:] <= interval.upper)),
-                        np.mean(found.training.t2 <= found.training.t2_limit),
-                        np.mean(found.training.q <= found.training.q_limit)])
+        covered.append(
+            [
+                np.mean(new.t2 <= new.t2_limit),
+                np.mean(new.q <= new.q_limit),
+                np.mean((interval.lower <= y[n:]) & (y[n:] <= interval.upper)),
+                np.mean(found.training.t2 <= found.training.t2_limit),
+                np.mean(found.training.q <= found.training.q_limit),
+            ]
+        )
     assert np.mean(covered, axis=0) == pytest.approx([0.95] * 5, abs=0.02)
 
 
@@ -97,7 +107,9 @@ def test_resampled_coefficients_equal_a_loop_of_fits(model, route):
     model.fit(X, Y)
     with forced(route):
         left_out, drawn = jackknife(model, X, Y), bootstrap(model, X, Y, n_resamples=15)
-    coefs = [model._fresh().fit(np.delete(X, row, 0), np.delete(Y, row, 0)).coef_ for row in range(20)]
+    coefs = [
+        model._fresh().fit(np.delete(X, row, 0), np.delete(Y, row, 0)).coef_ for row in range(20)
+    ]
     assert_close(left_out.sd, np.std(coefs, axis=0) * np.sqrt(19))
     assert_close(left_out.upper, model.coef_ + stats.t.ppf(0.975, 19) * left_out.sd)
     counts = Draws(15, None, 20, 0).weights(np.arange(15), None).astype(int)
@@ -117,8 +129,12 @@ def test_coefficient_intervals_cover_the_estimators_own_mean(n, p):
     covered = []
     for X, y in (latent(n, p, seed) for seed in range(100)):
         model = PLS(3).fit(X, y)
-        covered.append([np.mean((found.lower <= mean) & (mean <= found.upper)) for found in (
-            bootstrap(model, X, y, n_resamples=199), jackknife(model, X, y))])
+        covered.append(
+            [
+                np.mean((found.lower <= mean) & (mean <= found.upper))
+                for found in (bootstrap(model, X, y, n_resamples=199), jackknife(model, X, y))
+            ]
+        )
     percentile, left_out = np.mean(covered, axis=0)
     assert 0.93 <= percentile <= 0.97
     assert left_out >= 0.93  # the jackknife's variance is biased upward, so it has no upper bound

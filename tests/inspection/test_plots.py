@@ -21,14 +21,19 @@ def test_error_curve_and_predictions_show_the_held_out_values():
     assert plots.error_curve(result, ax=ax) is ax
     assert_close(ax.lines[0].get_ydata(), result.error)
     assert list(ax.lines[1].get_xdata()) == [result.best()]
-    assert_close(plots.predicted(result, 2).collections[0].get_offsets(),
-                 np.column_stack([y, result.predictions[1]]))
+    assert_close(
+        plots.predicted(result, 2).collections[0].get_offsets(),
+        np.column_stack([y, result.predictions[1]]),
+    )
 
 
 def test_variables_stand_on_the_users_own_axis(model):
     intervals = jackknife(model, X, y)
-    for ax, values in ((plots.vip(model), model.vip_), (plots.loadings(model, [2]), model.x_loadings_[:, 1]),
-                       (plots.coefficients(model, intervals), model.coef_[0])):
+    for ax, values in (
+        (plots.vip(model), model.vip_),
+        (plots.loadings(model, [2]), model.x_loadings_[:, 1]),
+        (plots.coefficients(model, intervals), model.coef_[0]),
+    ):
         assert_close(ax.lines[0].get_xydata(), np.column_stack([900 + 2 * np.arange(8), values]))
         assert ax.get_xlabel() == "nm"
     assert_close(ax.collections[0].get_paths()[0].vertices[:, 1].max(), intervals.upper.max())
@@ -38,7 +43,10 @@ def test_variables_stand_on_the_users_own_axis(model):
 def test_outliers_and_permutations_show_their_limits(model):
     found = diagnose(model, X, y).training
     ax = plots.outliers(found)
-    assert (ax.lines[0].get_xdata()[0], ax.lines[1].get_ydata()[0]) == (found.t2_limit, found.q_limit)
+    assert (ax.lines[0].get_xdata()[0], ax.lines[1].get_ydata()[0]) == (
+        found.t2_limit,
+        found.q_limit,
+    )
     assert sorted(int(text.get_text()) for text in ax.texts) == list(np.flatnonzero(found.flagged))
     for test in (permutation_test(model, X, y, 50), permutation_test(PLSDA(2), *class_data(), 50)):
         ax = plots.permutations(test)

@@ -15,25 +15,37 @@ from tests.estimator.saved_models import output
 from tests.support import assert_close, class_data, regression_data
 
 # The cluster's own sockets and futures are closed by the collector, after a worker is killed.
-pytestmark = [pytest.mark.filterwarnings("ignore::ResourceWarning"),
-              pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning"),
-              pytest.mark.xdist_group("cluster")]
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::ResourceWarning"),
+    pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning"),
+    pytest.mark.xdist_group("cluster"),
+]
 UNEVEN = (0, 1, 170, 0, 29, 100)
 
 
 @pytest.fixture(scope="module")
 def client():
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
-                      scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}) as cluster:
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
         with Client(cluster) as client:
             yield client
 
 
-@pytest.mark.parametrize("model", [PLS(3), PLS(), PLS(2, steps=[SNV()]), PCR(3), PCA(3), LDA(),
-                                   QDA(), PLSDA(3)], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [PLS(3), PLS(), PLS(2, steps=[SNV()]), PCR(3), PCA(3), LDA(), QDA(), PLSDA(3)],
+    ids=repr,
+)
 @pytest.mark.parametrize("wide", [False, True], ids=["tall", "wide"])
 def test_results_equal_those_in_memory(client, model, wide):
-    X, y = (class_data if is_classifier(model) else regression_data)(*(21, 300) if wide else (300, 7))
+    X, y = (class_data if is_classifier(model) else regression_data)(
+        *(21, 300) if wide else (300, 7)
+    )
     X += 1e8
     lazy = da.from_array(X, chunks=(-1, UNEVEN) if wide else (UNEVEN, (3, 4)))
     fitted, expected = clone(model).fit(lazy, da.from_array(y)), clone(model).fit(X, y)
@@ -67,17 +79,23 @@ def test_rank_deficient_data_are_redone_from_the_chunks(client):
     X, y = regression_data(300, 7)
     X[:, 0] = X[:, 1] + 1e-9 * X[:, 0]
     lazy = da.from_array(X, chunks=(100, -1))
-    assert_close(PCA().fit(lazy).explained_variance_**0.5, PCA().fit(X).explained_variance_**0.5, 1e-13)
+    assert_close(
+        PCA().fit(lazy).explained_variance_ ** 0.5, PCA().fit(X).explained_variance_ ** 0.5, 1e-13
+    )
     assert_close(PLS(7).fit(lazy, y).predict(X), PLS(7).fit(X, y).predict(X), 1e-5)
 
 
 def test_the_cluster_serves_as_an_executor(client):
     X, y = regression_data()
     executor = client.get_executor()
-    assert_close(cross_validate(PLS(3), X, y, cv=4, executor=executor).predictions,
-                 cross_validate(PLS(3), X, y, cv=4).predictions)
-    assert_close(permutation_test(PLS(2), X, y, 9, cv=3, executor=executor).permuted_errors,
-                 permutation_test(PLS(2), X, y, 9, cv=3).permuted_errors)
+    assert_close(
+        cross_validate(PLS(3), X, y, cv=4, executor=executor).predictions,
+        cross_validate(PLS(3), X, y, cv=4).predictions,
+    )
+    assert_close(
+        permutation_test(PLS(2), X, y, 9, cv=3, executor=executor).permuted_errors,
+        permutation_test(PLS(2), X, y, 9, cv=3).permuted_errors,
+    )
 
 
 @pytest.mark.parametrize("shape, chunks", [((40000, 50), (2500, -1)), ((50, 40000), (-1, 2500))])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.base import is_classifier
 
-from pls_core import LDA, PCA, PCR, PLS, QDA, cross_validate
+from pls_core import LDA, PCA, PCR, PLS, PLSDA, QDA, cross_validate
 from pls_core.linalg import blocks
 from tests.estimator.saved_models import output
 from tests.support import assert_close, class_data, peak_bytes, regression_data
@@ -18,8 +18,17 @@ MEGABYTE = 2**20
 def test_a_fit_never_copies_a_large_table(model, shape, offset):
     X, y = (class_data if is_classifier(model) else regression_data)(*shape)
     X += offset
-    kept = X.nbytes if isinstance(model, QDA) and shape[0] < shape[1] else 0  # its model is the rows
+    kept = (
+        X.nbytes if isinstance(model, QDA) and shape[0] < shape[1] else 0
+    )  # its model is the rows
     assert peak_bytes(lambda: model._fresh().fit(X, y)) < X.nbytes / 2 + kept
+
+
+def test_calibrating_on_a_long_table_holds_out_only_a_sample():
+    X, y = class_data(120000, 100, classes=5, gap=0.15)
+    model = PLSDA(6)
+    assert peak_bytes(lambda: model.fit(X, y)) < X.nbytes / 2
+    assert model.predict_proba(X).max(axis=1).mean() == pytest.approx(model.score(X, y), abs=0.03)
 
 
 @pytest.mark.parametrize("shape", [(10000, 20), (400, 3000)])
@@ -38,8 +47,11 @@ def mapped(tmp_path):
 def test_a_memory_map_is_read_in_blocks_and_gives_the_same_model(mapped):
     X, y = mapped
     model, results = PLS(), []
-    for work in (lambda: model.fit(X, y), lambda: model.predict(X),
-                 lambda: results.append(cross_validate(PLS(3), X, y))):
+    for work in (
+        lambda: model.fit(X, y),
+        lambda: model.predict(X),
+        lambda: results.append(cross_validate(PLS(3), X, y)),
+    ):
         assert peak_bytes(work) < X.nbytes / 3
     assert_close(output(model, X), output(PLS().fit(np.array(X), y), np.array(X)))
     assert_close(results[0].predictions, cross_validate(PLS(3), np.array(X), y).predictions)

@@ -19,19 +19,24 @@ def test_msc_undoes_the_line_fitted_against_the_reference(reference):
     assert_close(preprocess([MSC(reference)], SPECTRA), ((SPECTRA.T - lines[1]) / lines[0]).T)
 
 
-@pytest.mark.parametrize("window, degree, derivative", [
-    (1, 0, 0), (5, 2, 0), (11, 2, 1), (15, 4, 2), (39, 3, 3)])
+@pytest.mark.parametrize(
+    "window, degree, derivative", [(1, 0, 0), (5, 2, 0), (11, 2, 1), (15, 4, 2), (39, 3, 3)]
+)
 def test_savitzky_golay_equals_scipy(window, degree, derivative):
-    assert_close(preprocess([SavitzkyGolay(window, degree, derivative, 2.0)], SPECTRA),
-                 savgol_filter(SPECTRA, window, degree, derivative, 2.0))
+    assert_close(
+        preprocess([SavitzkyGolay(window, degree, derivative, 2.0)], SPECTRA),
+        savgol_filter(SPECTRA, window, degree, derivative, 2.0),
+    )
 
 
 def test_a_model_applies_the_steps_that_it_learned():
     y, steps = SPECTRA[:, 0], [SavitzkyGolay(7), MSC()]
     smooth = preprocess(steps[:1], SPECTRA)
     corrected = preprocess([MSC(smooth[:9].mean(axis=0))], smooth)
-    assert_close(PLS(2, steps=steps).fit(SPECTRA[:9], y[:9]).predict(SPECTRA[9:]),
-                 PLS(2).fit(corrected[:9], y[:9]).predict(corrected[9:]))
+    assert_close(
+        PLS(2, steps=steps).fit(SPECTRA[:9], y[:9]).predict(SPECTRA[9:]),
+        PLS(2).fit(corrected[:9], y[:9]).predict(corrected[9:]),
+    )
 
 
 @pytest.mark.parametrize("step", [SNV(), MSC(SPECTRA[0])], ids=repr)
@@ -44,8 +49,10 @@ def test_flat_spectra_stay_flat_and_missing_cells_are_skipped(step):
         PLS(2, steps=[step]).fit(gapped, SPECTRA[:, 1])
 
 
-@pytest.mark.parametrize("settings, name", [
-    ((4,), "window"), ((5, 5), "degree"), ((5, 2, 3), "derivative"), ((41,), "window")])
+@pytest.mark.parametrize(
+    "settings, name",
+    [((4,), "window"), ((5, 5), "degree"), ((5, 2, 3), "derivative"), ((41,), "window")],
+)
 def test_bad_windows_are_explained(settings, name):
     with pytest.raises(ValueError, match=f"{name} is .*; it must be"):
         preprocess([SavitzkyGolay(*settings)], SPECTRA)

@@ -11,7 +11,7 @@ def test_vip_equals_its_formula(q):
     X, Y = regression_data(30, 12, q)
     fit, model = reductions.fit("nipals", X, Y, 4, True), PLS(4).fit(X, Y)
     scores = reductions.unit_columns(fit.scores(X))
-    explained = ((scores.T @ reductions.standardised(fit.Y, True)[0])**2).sum(axis=1)
+    explained = ((scores.T @ reductions.standardised(fit.Y, True)[0]) ** 2).sum(axis=1)
     assert_close(model.vip_, np.sqrt(12 * fit.weights**2 @ explained / explained.sum()))
     assert np.mean(model.vip_**2) == pytest.approx(1)
 

@@ -6,8 +6,17 @@ from hypothesis import strategies as st
 from pls_core import PCA, PLS
 from tests.reference import reductions
 from tests.support import (
-    ALGORITHMS, FIT_ROUTES, assert_close, forced, may_stop_early, problems, regression_data,
-    regressor, routes_of, same_signs)
+    ALGORITHMS,
+    FIT_ROUTES,
+    assert_close,
+    forced,
+    may_stop_early,
+    problems,
+    regression_data,
+    regressor,
+    routes_of,
+    same_signs,
+)
 
 every_route = pytest.mark.parametrize("algorithm, route", routes_of(ALGORITHMS, FIT_ROUTES))
 
@@ -20,7 +29,7 @@ def test_directions_are_orthogonal_under_S(algorithm, route, problem, tiny_block
     Z = reductions.standardised(problem.X, problem.scale)[0]
     products = (Z @ B).T @ (Z @ B)
     assert 1 <= B.shape[1] <= problem.rank
-    assert np.abs(products - np.diag(np.diag(products))).max() <= 1e-12 * np.linalg.norm(Z, 2)**2
+    assert np.abs(products - np.diag(np.diag(products))).max() <= 1e-12 * np.linalg.norm(Z, 2) ** 2
     assert_close(np.linalg.norm(B, axis=0), np.ones(B.shape[1]))
 
 
@@ -48,8 +57,11 @@ def test_fit_equals_the_textbook(algorithm, route, problem, tiny_blocks):
 @given(problems())
 def test_simpls_attains_the_constrained_maximum(route, problem):
     with forced(route):
-        B = PLS(min(problem.rank, 5), "simpls", problem.scale).fit(
-            problem.X, problem.Y).x_rotations_
+        B = (
+            PLS(min(problem.rank, 5), "simpls", problem.scale)
+            .fit(problem.X, problem.Y)
+            .x_rotations_
+        )
     Z, Y = (reductions.standardised(table, problem.scale)[0] for table in (problem.X, problem.Y))
     for k in range(B.shape[1]):
         allowed = np.linalg.qr(Z.T @ Z @ B[:, :k], mode="complete")[0][:, k:]
@@ -69,10 +81,12 @@ def test_full_rank_equals_least_squares(algorithm, route, problem):
 def test_shares_of_variance_are_what_the_components_reconstruct(algorithm):
     X, Y = regression_data()
     model = regressor(algorithm, 3).fit(X, Y)
-    for table, loadings, shares in ((X, model.x_loadings_, model.x_variance_ratio_),
-                                    (Y, model.y_loadings_, model.y_variance_ratio_)):
+    for table, loadings, shares in (
+        (X, model.x_loadings_, model.x_variance_ratio_),
+        (Y, model.y_loadings_, model.y_variance_ratio_),
+    ):
         Z = reductions.standardised(table, True)[0]
-        left = [np.sum((Z - model.x_scores_[:, :k] @ loadings[:, :k].T)**2) for k in range(4)]
+        left = [np.sum((Z - model.x_scores_[:, :k] @ loadings[:, :k].T) ** 2) for k in range(4)]
         assert_close(shares, -np.diff(left) / left[0])
     assert f"{100 * model.y_variance_ratio_.sum():.2f}" in model.summary().splitlines()[-1]
 

@@ -25,16 +25,23 @@ def test_equals_the_classical_iteration(kind, q):
 
 def test_a_model_of_complete_rows_scores_incomplete_ones():
     X, Y = regression_data()
-    assert_close(PLS(3, missing="skip").fit(X, Y).predict(with_gaps(X)),
-                 missing.predict(X, Y, with_gaps(X), 3, False))
+    assert_close(
+        PLS(3, missing="skip").fit(X, Y).predict(with_gaps(X)),
+        missing.predict(X, Y, with_gaps(X), 3, False),
+    )
 
 
-@pytest.mark.parametrize("model", [PLS(2), PLS(), PLS(2, keep=5, steps=[SNV()]), PCR(2), PLSDA(2),
-                                   PCADA(2)], ids=repr)
+@pytest.mark.parametrize(
+    "model", [PLS(2), PLS(), PLS(2, keep=5, steps=[SNV()]), PCR(2), PLSDA(2), PCADA(2)], ids=repr
+)
 @pytest.mark.parametrize("share", [0.006, 0.08])
 def test_cross_validation_equals_refitting(model, share):
     X, y = class_data(18) if is_classifier(model) else regression_data(18, q=1)
-    model, X, folds = clone(model).set_params(missing="skip"), with_gaps(X, share), np.arange(18) % 3
+    model, X, folds = (
+        clone(model).set_params(missing="skip"),
+        with_gaps(X, share),
+        np.arange(18) % 3,
+    )
     assert np.isnan(X).any()
     assert_close(cross_validate(model, X, y, cv=folds).predictions[-1], refit(model, X, y, folds))
 
@@ -43,8 +50,10 @@ def test_weights_equal_duplicates_and_an_empty_column_is_as_if_absent():
     X, Y = regression_data()
     X, counts = with_gaps(X), np.arange(30) % 3
     padded = np.column_stack([X, np.full(30, np.nan)])
-    assert_close(PLS(2, missing="skip").fit(padded, Y, counts).predict(padded),
-                 PLS(2, missing="skip").fit(X.repeat(counts, 0), Y.repeat(counts, 0)).predict(X))
+    assert_close(
+        PLS(2, missing="skip").fit(padded, Y, counts).predict(padded),
+        PLS(2, missing="skip").fit(X.repeat(counts, 0), Y.repeat(counts, 0)).predict(X),
+    )
 
 
 def test_pca_fills_the_gaps_of_a_low_rank_table():
@@ -58,10 +67,16 @@ def test_pca_fills_the_gaps_of_a_low_rank_table():
 def test_infinity_and_empty_rows_are_refused():
     X, Y = regression_data()
     X, model = with_gaps(X), PLS(2, missing="skip").fit(X, Y)
-    for cells, message in ((np.s_[4, 1], "inf at row 4, column 1"), (np.s_[4], "row 4 of X has no")):
+    for cells, message in (
+        (np.s_[4, 1], "inf at row 4, column 1"),
+        (np.s_[4], "row 4 of X has no"),
+    ):
         spoilt = X.copy()
         spoilt[cells] = np.inf if "inf" in message else np.nan
-        for use in (model.predict, lambda rows: clone(model).fit(rows, Y),
-                    lambda rows: cross_validate(model, rows, Y, cv=3)):
+        for use in (
+            model.predict,
+            lambda rows: clone(model).fit(rows, Y),
+            lambda rows: cross_validate(model, rows, Y, cv=3),
+        ):
             with pytest.raises(ValueError, match=message):
                 use(spoilt)

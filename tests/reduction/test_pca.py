@@ -14,7 +14,7 @@ def test_all_components_equal_the_svd_and_restore_the_rows(route, problem):
     with forced(route):
         model = PCA(scale=problem.scale).fit(problem.X)
     Z, mean, divisor = reductions.standardised(problem.X, problem.scale)
-    variances = np.linalg.svd(Z, compute_uv=False)[:problem.rank]**2 / (len(Z) - 1)
+    variances = np.linalg.svd(Z, compute_uv=False)[: problem.rank] ** 2 / (len(Z) - 1)
     assert_close(model.explained_variance_, variances)
     assert_close(model.explained_variance_ratio_, variances / variances.sum())
     assert_close(model.components_ @ model.components_.T, np.eye(problem.rank))
@@ -31,11 +31,13 @@ def test_a_share_takes_the_fewest_components_that_reach_it(share):
 @pytest.mark.parametrize("shape", [(600, 640), (640, 600), (1300, 1250)])
 def test_krylov_route_equals_the_svd(shape, monkeypatch):
     random = np.random.default_rng(0)
-    X = (random.normal(size=(shape[0], 20)) @ random.normal(size=(20, shape[1]))
-         + random.normal(size=shape))
+    X = random.normal(size=(shape[0], 20)) @ random.normal(size=(20, shape[1])) + random.normal(
+        size=shape
+    )
     answers, krylov = [], eigen.krylov_eigenpairs
-    monkeypatch.setattr(eigen, "krylov_eigenpairs",
-                        lambda *args: answers.append(krylov(*args)) or answers[-1])
+    monkeypatch.setattr(
+        eigen, "krylov_eigenpairs", lambda *args: answers.append(krylov(*args)) or answers[-1]
+    )
     found = PCA(3).fit(X).components_.T
     assert len(answers) == 1 and answers[0] is not None
     Z = X - X.mean(axis=0)

@@ -12,8 +12,8 @@ def oas(covariance, diagonal, freedom):
     R, p = covariance / np.sqrt(np.outer(diagonal, diagonal)), len(diagonal)
     if p == 1:
         return 1.0
-    top = (1 - 2 / p) * np.trace(R @ R) + np.trace(R)**2
-    bottom = (freedom + 1 - 2 / p) * (np.trace(R @ R) - np.trace(R)**2 / p)
+    top = (1 - 2 / p) * np.trace(R @ R) + np.trace(R) ** 2
+    bottom = (freedom + 1 - 2 / p) * (np.trace(R @ R) - np.trace(R) ** 2 / p)
     return min(1.0, top / bottom)
 
 
@@ -39,20 +39,28 @@ def log_posteriors(X, y, new, pooling, shrinkage, target="diagonal", priors=None
         if a == "auto":
             roots = np.sqrt(target_diagonal(pooled, X, target))
             R, gap = own / np.outer(roots, roots), (own - pooled) / np.outer(roots, roots)
-            a = min(1, ((R**2).sum() + np.trace(R)**2) / (len(rows) * (gap**2).sum()))
+            a = min(1, ((R**2).sum() + np.trace(R) ** 2) / (len(rows) * (gap**2).sum()))
         covariance = (1 - a) * own + a * pooled
         if shrinkage == 0:
             precision, log_determinant = quasi(covariance, X)
         else:
             diagonal = target_diagonal(covariance, X, target)
-            amount = shrinkage if shrinkage != "auto" else oas(
-                covariance, diagonal, 1 / ((1 - a)**2 / (len(rows) - 1) + a * (2 - a) / freedom))
+            amount = (
+                shrinkage
+                if shrinkage != "auto"
+                else oas(
+                    covariance,
+                    diagonal,
+                    1 / ((1 - a) ** 2 / (len(rows) - 1) + a * (2 - a) / freedom),
+                )
+            )
             units = np.sqrt(np.outer(diagonal, diagonal))
             core = (1 - amount) * covariance / units + amount * np.eye(len(diagonal))
             precision = np.linalg.inv(core) / units
             log_determinant = np.linalg.slogdet(core)[1] + np.log(diagonal).sum()
         offsets = new - rows.mean(axis=0)
-        densities.append(np.log(prior) - (log_determinant
-                                          + np.sum(offsets @ precision * offsets, axis=1)) / 2)
+        densities.append(
+            np.log(prior) - (log_determinant + np.sum(offsets @ precision * offsets, axis=1)) / 2
+        )
     densities = np.array(densities).T
     return densities - np.logaddexp.reduce(densities, axis=1, keepdims=True)

@@ -5,7 +5,9 @@ import numpy as np
 
 def slopes(table, vector):
     """Of each row's observed cells on the vector."""
-    return np.array([np.nansum(row * vector) / np.sum(vector[~np.isnan(row)]**2) for row in table])
+    return np.array(
+        [np.nansum(row * vector) / np.sum(vector[~np.isnan(row)] ** 2) for row in table]
+    )
 
 
 def predict(X, Y, new, K, principal):

@@ -13,8 +13,11 @@ def refit(model, X, y, folds, weights=None, groups=None, **changes):
     folds, predictions = np.asarray(folds), np.empty_like(y, dtype=np.asarray(y).dtype)
     for fold in np.unique(folds):
         train = folds != fold
-        extras = {name: values[train] for name, values
-                  in {"sample_weight": weights, "groups": groups}.items() if values is not None}
+        extras = {
+            name: values[train]
+            for name, values in {"sample_weight": weights, "groups": groups}.items()
+            if values is not None
+        }
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FewerComponentsWarning)
             fitted = clone(model).set_params(**changes).fit(X[train], y[train], **extras)
@@ -23,5 +26,9 @@ def refit(model, X, y, folds, weights=None, groups=None, **changes):
 
 
 def refit_every_count(model, X, y, folds, weights=None):
-    return np.array([refit(model, X, y, folds, weights, n_components=k)
-                     for k in range(1, model.n_components + 1)])
+    return np.array(
+        [
+            refit(model, X, y, folds, weights, n_components=k)
+            for k in range(1, model.n_components + 1)
+        ]
+    )

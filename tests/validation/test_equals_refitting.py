@@ -9,8 +9,18 @@ from pls_core import LDA, MSC, PCADA, PCR, PLS, PLSDA, QDA, SNV, SavitzkyGolay, 
 from tests.reference import reductions
 from tests.reference.refits import refit, refit_every_count
 from tests.support import (
-    ALGORITHMS, FOLD_ROUTES, assert_close, class_data, forced, may_stop_early, problems,
-    regression_data, regressor, routes_of, seeds)
+    ALGORITHMS,
+    FOLD_ROUTES,
+    assert_close,
+    class_data,
+    forced,
+    may_stop_early,
+    problems,
+    regression_data,
+    regressor,
+    routes_of,
+    seeds,
+)
 
 CLASSIFIERS = [PLSDA(3), PLSDA(3, QDA(), "simpls", coding="baek"), PCADA(3, LDA(0), scale=False)]
 
@@ -27,7 +37,7 @@ def test_regression_equals_a_loop_of_textbook_fits(algorithm, route, problem, co
         fit = reductions.fit(algorithm, X[folds != fold], Y[folds != fold], K, problem.scale)
         expected[:, folds == fold] = [fit.predict(X[folds == fold], k + 1) for k in range(K)]
     assert_close(result.predictions, expected)
-    assert_close(result.error, np.sqrt(((expected - Y)**2).mean(axis=(1, 2))))
+    assert_close(result.error, np.sqrt(((expected - Y) ** 2).mean(axis=(1, 2))))
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
@@ -61,15 +71,23 @@ def test_a_held_out_response_cannot_change_its_own_prediction(algorithm, route, 
     changed = problem.Y + jump * (np.arange(len(problem.Y)) == 0)[:, None]
     model = regressor(algorithm, min(problem.rank, 3), problem.scale)
     with forced(route), may_stop_early():
-        first, second = (cross_validate(model, problem.X, Y, cv="loo").predictions
-                         for Y in (problem.Y, changed))
+        first, second = (
+            cross_validate(model, problem.X, Y, cv="loo").predictions for Y in (problem.Y, changed)
+        )
     assert np.abs(second - first)[:, 0].max() < 1e-8 * np.abs(first).max()
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@pytest.mark.parametrize("options", [
-    {"keep": 6}, {"keep": 6, "scale": False, "algorithm": "simpls"}, {"steps": [SNV()]},
-    {"steps": [SavitzkyGolay(5), MSC()], "keep": 9}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"keep": 6},
+        {"keep": 6, "scale": False, "algorithm": "simpls"},
+        {"steps": [SNV()]},
+        {"steps": [SavitzkyGolay(5), MSC()], "keep": 9},
+    ],
+    ids=str,
+)
 def test_selection_and_steps_are_redone_in_each_fold(route, options):
     X, Y = regression_data(24, 20)
     X, folds = X + np.arange(20), np.arange(24) % 5
@@ -80,7 +98,9 @@ def test_selection_and_steps_are_redone_in_each_fold(route, options):
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
 @pytest.mark.parametrize("n", [25, 150])
-@pytest.mark.parametrize("model", [PLS(), PCR(scale=False), PLS(keep=7), PLSDA(), PCADA()], ids=repr)
+@pytest.mark.parametrize(
+    "model", [PLS(), PCR(scale=False), PLS(keep=7), PLSDA(), PCADA()], ids=repr
+)
 def test_nested_cross_validation_equals_refitting_auto(route, n, model):
     regression = isinstance(model, (PLS, PCR))
     X, y = regression_data(n, 12) if regression else class_data(n, 12, gap=0.5)
@@ -98,6 +118,23 @@ def test_models_without_components_have_one_entry(model, p):
     X, y = class_data(30, p, gap=0.3)
     result = cross_validate(model, X, y, cv="loo")
     assert (result.predictions == [refit(model, X, y, np.arange(30))]).all()
+
+
+@given(
+    seeds,
+    st.sampled_from([LDA(), LDA(0), QDA(), QDA(0, 0.1)]),
+    st.sampled_from([4, 9, 30]),
+    st.sampled_from([1, 1e9]),
+)
+def test_downdated_class_moments_equal_refitting(seed, model, count, outlier):
+    X, y = class_data(30, 4, seed=seed)
+    X[0, 1] *= outlier
+    weights, folds = np.random.default_rng(seed).permutation(30) % 7 / 2, np.arange(30) % count
+    result = cross_validate(model, X + 1e6, y, cv=folds, sample_weight=weights)
+    for fold in range(count):
+        fitted = model._fresh().fit(X + 1e6, y, weights * (folds != fold))
+        held = result.scores[0, folds == fold][:, fitted.classes_]
+        assert_close(np.diff(held), np.diff(fitted.predict_log_proba(X[folds == fold] + 1e6)))
 
 
 @pytest.mark.parametrize("scale", [True, False])

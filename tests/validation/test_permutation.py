@@ -10,17 +10,33 @@ from tests.support import assert_close, class_data, forced, regression_data
 
 
 @pytest.mark.parametrize("route", ["chosen", "rows", "gram", "implicit gram"])
-@pytest.mark.parametrize("model", [
-    PLS(3), PLS(2, "simpls", False), PLS(2, keep=9), PLS(2, steps=[MSC()]), PLS(), PCR(2), PLSDA(3),
-    PLSDA(2, QDA(), coding="baek"), LDA()], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [
+        PLS(3),
+        PLS(2, "simpls", False),
+        PLS(2, keep=9),
+        PLS(2, steps=[MSC()]),
+        PLS(),
+        PCR(2),
+        PLSDA(3),
+        PLSDA(2, QDA(), coding="baek"),
+        LDA(),
+    ],
+    ids=repr,
+)
 def test_permutations_equal_a_loop_of_cross_validations(model, route):
     X, y = (class_data if is_classifier(model) else regression_data)(21, 30)
     X, folds = X + np.arange(30), np.arange(21) % 4
     with forced(route):
         test = permutation_test(model, X, y, 12, cv=folds)
     orders = shuffles(model._dataset(X, y), range(12), 0)
-    expected = np.array([cross_validate(model, X, y[order], cv=folds).error[-1]
-                         for order in (np.arange(21), *orders)])
+    expected = np.array(
+        [
+            cross_validate(model, X, y[order], cv=folds).error[-1]
+            for order in (np.arange(21), *orders)
+        ]
+    )
     assert_close([test.error, *test.permuted_errors], expected)
     assert test.p_value == (1 + np.sum(expected[1:] <= expected[0])) / 13
 
@@ -28,8 +44,10 @@ def test_permutations_equal_a_loop_of_cross_validations(model, route):
 @pytest.mark.parametrize("splitter", [KFold(3), StratifiedKFold(3)], ids=["plain", "stratified"])
 def test_a_splitter_is_asked_again_for_each_permutation(splitter):
     X, y = class_data()
-    expected = [cross_validate(PLSDA(2), X, y[order], cv=splitter).error[-1]
-                for order in shuffles(LDA()._dataset(X, y), range(8), 0)]
+    expected = [
+        cross_validate(PLSDA(2), X, y[order], cv=splitter).error[-1]
+        for order in shuffles(LDA()._dataset(X, y), range(8), 0)
+    ]
     assert_close(permutation_test(PLSDA(2), X, y, 8, cv=splitter).permuted_errors, expected)
 
 
@@ -49,7 +67,9 @@ def test_p_values_hold_their_level_under_the_null(model, copies):
         random = np.random.default_rng(seed)
         X = random.normal(size=(16, 25))[rows] + 0.1 * random.normal(size=(len(rows), 25))
         y = random.permutation(16) % 2 if is_classifier(model) else random.normal(size=16)
-        p_values.append(permutation_test(model, X, y[rows], 19, cv=3, groups=rows, seed=seed).p_value)
+        p_values.append(
+            permutation_test(model, X, y[rows], 19, cv=3, groups=rows, seed=seed).p_value
+        )
     for alpha in (0.05, 0.1, 0.25):
         assert np.sum(np.array(p_values) <= alpha) <= stats.binom.ppf(0.999, 300, alpha)
     assert np.mean(p_values) < 0.65

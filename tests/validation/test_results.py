@@ -13,7 +13,9 @@ def test_regression_figures_equal_scikit_learn():
     X, Y = regression_data(40)
     result = cross_validate(PLS(3), X, Y, cv=4, sample_weight=WEIGHTS)
     options = dict(sample_weight=WEIGHTS, multioutput="raw_values")
-    assert_close(result.rmse[1], metrics.root_mean_squared_error(Y, result.predictions[1], **options))
+    assert_close(
+        result.rmse[1], metrics.root_mean_squared_error(Y, result.predictions[1], **options)
+    )
     assert_close(result.q2_by_response[1], metrics.r2_score(Y, result.predictions[1], **options))
     assert_close(result.q2[1], metrics.r2_score(Y, result.predictions[1], sample_weight=WEIGHTS))
 
@@ -25,7 +27,9 @@ def test_classification_figures_equal_scikit_learn(classes):
     predicted, posteriors = result.predictions[1], special.softmax(result.scores[1], axis=1)
     options = dict(sample_weight=WEIGHTS)
     assert_close(result.error[1], 1 - metrics.accuracy_score(y, predicted, **options))
-    assert_close(result.balanced_error[1], 1 - metrics.balanced_accuracy_score(y, predicted, **options))
+    assert_close(
+        result.balanced_error[1], 1 - metrics.balanced_accuracy_score(y, predicted, **options)
+    )
     assert (result.confusion(2) == metrics.confusion_matrix(y, predicted, **options)).all()
     assert_close(result.auc[1], metrics.roc_auc_score(np.eye(classes)[y], posteriors, **options))
 
@@ -40,8 +44,13 @@ def test_rules_equal_their_definitions(seed):
     assert result.best("one-sigma") == np.argmax(bounds < result.error.min()) + 1
     chosen = result.best("randomisation", alpha=0.05) - 1
     for k in range(min(chosen + 1, least)):
-        p = stats.permutation_test((residuals[k]**2 - residuals[least]**2,), np.mean, random_state=0,
-                                   permutation_type="samples", alternative="greater").pvalue
+        p = stats.permutation_test(
+            (residuals[k] ** 2 - residuals[least] ** 2,),
+            np.mean,
+            random_state=0,
+            permutation_type="samples",
+            alternative="greater",
+        ).pvalue
         assert p > 0.04 if k == chosen else p < 0.06  # both p-values are sampled
 
 
@@ -62,8 +71,9 @@ def test_comparison_of_mistakes_is_the_sign_test():
     a, b = first.predictions[0] != y, second.predictions[0] != y
     found = compare(first, second, (1, None), n_permutations=99999)
     assert found.difference == pytest.approx(a.mean() - b.mean())
-    assert found.p_value == pytest.approx(stats.binomtest((a & ~b).sum(), (a ^ b).sum()).pvalue,
-                                          abs=0.005)
+    assert found.p_value == pytest.approx(
+        stats.binomtest((a & ~b).sum(), (a ^ b).sum()).pvalue, abs=0.005
+    )
     assert compare(first, first).p_value == 1
     with pytest.raises(ValueError, match="differ in their folds"):
         compare(first, cross_validate(LDA(), X, y, cv=5, seed=1))

@@ -17,8 +17,9 @@ from pls_core.validation.splits import join, row_hashes
 from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data
 
 
-@pytest.mark.parametrize("n, groups, expected", [
-    (100, None, 100), (101, None, 10), (300, np.arange(300) // 3, 100)])
+@pytest.mark.parametrize(
+    "n, groups, expected", [(100, None, 100), (101, None, 10), (300, np.arange(300) // 3, 100)]
+)
 def test_the_default_leaves_one_out_up_to_a_hundred(n, groups, expected):
     assert len(set(cross_validate(PLS(1), *regression_data(n), groups=groups).folds)) == expected
 
@@ -39,13 +40,23 @@ def test_groups_never_straddle_a_split(cv):
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@pytest.mark.parametrize("splitter", [
-    selection.KFold(4), selection.TimeSeriesSplit(3), selection.ShuffleSplit(4, random_state=0),
-    selection.RepeatedKFold(n_splits=3, n_repeats=2, random_state=0)], ids=lambda s: type(s).__name__)
+@pytest.mark.parametrize(
+    "splitter",
+    [
+        selection.KFold(4),
+        selection.TimeSeriesSplit(3),
+        selection.ShuffleSplit(4, random_state=0),
+        selection.RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),
+    ],
+    ids=lambda s: type(s).__name__,
+)
 def test_any_splitter_equals_refitting(splitter, route):
     X, y = regression_data(q=1)
-    expected = sorted((row, value) for train, test in splitter.split(X)
-                      for row, value in zip(test, PLS(2).fit(X[train], y[train]).predict(X[test])))
+    expected = sorted(
+        (row, value)
+        for train, test in splitter.split(X)
+        for row, value in zip(test, PLS(2).fit(X[train], y[train]).predict(X[test]))
+    )
     for cv in (splitter, list(splitter.split(X))):
         with forced(route):
             result = cross_validate(PLS(2), X, y, cv=cv)
@@ -63,16 +74,27 @@ def test_repeats_deal_afresh_and_pool_their_errors():
 def test_zero_weights_equal_dropped_rows():
     X, y = class_data(40, gap=0.3)
     kept = np.arange(40) % 7 > 0
-    assert_close(cross_validate(PLSDA(3), X, y, cv=4, sample_weight=kept).error,
-                 cross_validate(PLSDA(3), X[kept], y[kept], cv=4).error)
+    assert_close(
+        cross_validate(PLSDA(3), X, y, cv=4, sample_weight=kept).error,
+        cross_validate(PLSDA(3), X[kept], y[kept], cv=4).error,
+    )
 
 
-@pytest.mark.parametrize("options, message", [
-    ({"cv": 1}, "cv is 1"), ({"cv": "kfold"}, "cv is"), ({"cv": 31}, "only 30 rows"),
-    ({"cv": np.zeros(30)}, "no rows to train"), ({"cv": [0, 1]}, "cv has 2 rows"),
-    ({"cv": [(range(20), range(10, 30))]}, "uses a row twice"), ({"cv": iter([])}, "no splits"),
-    ({"groups": np.zeros(30)}, "one group"), ({"repeats": 2}, "repeats is 2"),
-    ({"cv": np.arange(30) % 3, "groups": np.arange(30) // 2}, "splits the group of row 0")])
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"cv": 1}, "cv is 1"),
+        ({"cv": "kfold"}, "cv is"),
+        ({"cv": 31}, "only 30 rows"),
+        ({"cv": np.zeros(30)}, "no rows to train"),
+        ({"cv": [0, 1]}, "cv has 2 rows"),
+        ({"cv": [(range(20), range(10, 30))]}, "uses a row twice"),
+        ({"cv": iter([])}, "no splits"),
+        ({"groups": np.zeros(30)}, "one group"),
+        ({"repeats": 2}, "repeats is 2"),
+        ({"cv": np.arange(30) % 3, "groups": np.arange(30) // 2}, "splits the group of row 0"),
+    ],
+)
 def test_bad_splits_are_explained(options, message):
     with pytest.raises(ValueError, match=message):
         cross_validate(PLS(2), *regression_data(), **options)
@@ -84,52 +106,77 @@ def test_a_model_that_cannot_predict_is_refused():
 
 
 def test_groups_are_joined_through_identical_rows():
-    assert list(join(np.array([0, 1, 1, 2, 3, 2]), np.array([0, 0, 1, 2, 3, 1]))) == [0, 0, 0, 0, 1, 0]
+    assert list(join(np.array([0, 1, 1, 2, 3, 2]), np.array([0, 0, 1, 2, 3, 1]))) == [
+        0,
+        0,
+        0,
+        0,
+        1,
+        0,
+    ]
     signs = np.array(np.meshgrid(*[[-1.0, 0, 1]] * 7)).reshape(7, -1).T
     assert len(set(row_hashes(signs))) == len(signs)
     assert (row_hashes(-signs) == row_hashes(signs[::-1].astype(np.float32))).all()
 
 
-@pytest.mark.parametrize("model", [make_pipeline(StandardScaler(), LogisticRegression()), SVC(),
-                                   make_pipeline(PLSDA(2), LDA())], ids=["logistic", "svc", "ours"])
+@pytest.mark.parametrize(
+    "model",
+    [make_pipeline(StandardScaler(), LogisticRegression()), SVC(), make_pipeline(PLSDA(2), LDA())],
+    ids=["logistic", "svc", "ours"],
+)
 def test_other_classifiers_are_refitted(model):
     X, y = class_data(gap=0.5)
     y = np.array(["x", "y", "z"])[y]
     result = cross_validate(model, X, y, cv=selection.KFold(3))
-    assert (result.predictions == [selection.cross_val_predict(model, X, y, cv=selection.KFold(3))]).all()
+    assert (
+        result.predictions == [selection.cross_val_predict(model, X, y, cv=selection.KFold(3))]
+    ).all()
     assert result.auc[0] > 0.6
 
 
 def test_a_pipeline_gets_the_frame_as_given():
     X, y = regression_data(q=1)
     frame = pd.DataFrame(X).add_prefix("v").assign(site=list("abc") * 10)
-    model = make_pipeline(make_column_transformer((OneHotEncoder(), ["site"]), remainder="passthrough"),
-                          Ridge())
-    assert_close(cross_validate(model, frame, y, cv=selection.KFold(3)).predictions[0],
-                 selection.cross_val_predict(model, frame, y, cv=3))
+    model = make_pipeline(
+        make_column_transformer((OneHotEncoder(), ["site"]), remainder="passthrough"), Ridge()
+    )
+    assert_close(
+        cross_validate(model, frame, y, cv=selection.KFold(3)).predictions[0],
+        selection.cross_val_predict(model, frame, y, cv=3),
+    )
 
 
 def test_groups_and_weights_reach_a_model_inside_a_pipeline():
     X, y = regression_data(12, 30, 1)
     X = X.repeat(3, axis=0) + 0.01 * regression_data(36, 30, seed=1)[0]
-    options = dict(y=y.repeat(3), cv=3, groups=np.arange(36) // 3, sample_weight=1 + np.arange(36) % 2)
-    assert_close(cross_validate(make_pipeline(PLS()), X, **options).predictions,
-                 cross_validate(PLS(), X, **options).predictions)
+    options = dict(
+        y=y.repeat(3), cv=3, groups=np.arange(36) // 3, sample_weight=1 + np.arange(36) % 2
+    )
+    assert_close(
+        cross_validate(make_pipeline(PLS()), X, **options).predictions,
+        cross_validate(PLS(), X, **options).predictions,
+    )
 
 
-@pytest.mark.parametrize("make", [
-    lambda: ThreadPoolExecutor(2), lambda: ProcessPoolExecutor(1, get_context("spawn"))],
-    ids=["threads", "processes"])
+@pytest.mark.parametrize(
+    "make",
+    [lambda: ThreadPoolExecutor(2), lambda: ProcessPoolExecutor(1, get_context("spawn"))],
+    ids=["threads", "processes"],
+)
 def test_an_executor_gives_the_same_results(make):
     X, y = class_data(40, gap=0.4)
     with make() as executor:
         for model in (PLS(3), PLSDA(), LDA()):
-            spread, plain = (cross_validate(model, X, y, cv=20, repeats=3, executor=runner)
-                             for runner in (executor, None))
+            spread, plain = (
+                cross_validate(model, X, y, cv=20, repeats=3, executor=runner)
+                for runner in (executor, None)
+            )
             assert_close(spread.predictions, plain.predictions)
             assert np.array_equal(spread.fold_components, plain.fold_components)
-        assert_close(permutation_test(PLS(2), X, y, 40, cv=4, executor=executor).permuted_errors,
-                     permutation_test(PLS(2), X, y, 40, cv=4).permuted_errors)
+        assert_close(
+            permutation_test(PLS(2), X, y, 40, cv=4, executor=executor).permuted_errors,
+            permutation_test(PLS(2), X, y, 40, cv=4).permuted_errors,
+        )
 
 
 @pytest.mark.parametrize("terminal", [True, False])

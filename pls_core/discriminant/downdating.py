@@ -1,0 +1,55 @@
+"""Class moments of a fold as the total less its own rows, so that leave-one-out stays linear."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..estimator.dataset import Dataset
+from ..linalg import tolerances
+from ..linalg.arrays import Array, diagonal, ratio
+from ..reduction.projection import Projection
+from ..validation.folds import Folds
+from .class_moments import ClassMoments, class_moments
+
+
+def of_scores(total: ClassMoments, models: list[Projection], most: int) -> ClassMoments:
+    """From the moments of X, those of the same rows' scores in each of B projections."""
+    directions = np.zeros((len(models), most, len(total.shift)))
+    centres = np.empty((len(models), 1, len(total.shift)))
+    for own, centre, model in zip(directions, centres, models):
+        own[: len(model)] = model.rotations * model.x.multiplier[0]
+        centre[...] = (model.x.shift - total.shift) + model.x.mean
+    scatter = directions[:, None] @ np.asarray(total.scatter) @ directions[:, None].mT
+    return ClassMoments(
+        total.counts, np.zeros(most), (total.means - centres) @ directions.mT, scatter
+    )
+
+
+def without(
+    total: ClassMoments, rows: Array, fits: Array, data: Dataset, folds: Folds
+) -> tuple[ClassMoments, Array]:
+    """The moments of these fits, given their held-out rows (B, h, d) less the shift.
+
+    Only the fits that kept their digits are returned, with a mask (B,) that says which.
+    """
+    held, real = folds.held_rows(fits)
+    codes, weights = data.codes[held], data.row_weights[held] * real
+    scatter = np.asarray(total.scatter)
+    own = class_moments(
+        rows[:, : held.shape[1]],
+        total.shift,
+        codes,
+        weights,
+        data.n_classes,
+        "pooled" if scatter.shape[1] == 1 else "by class",
+    )
+    counts, gaps = total.counts - own.counts, own.means - total.means
+    between = gaps * np.sqrt(ratio(own.counts * total.counts, counts))[..., None]
+    between = between[:, None] if scatter.shape[1] == 1 else between[:, :, None]
+    left = scatter - own.scatter - between.mT @ between
+    sound = np.asarray(
+        (diagonal(left) >= tolerances.CANCELLED * diagonal(scatter)).all(axis=(1, 2))
+        & (counts >= tolerances.CANCELLED * total.counts).all(axis=1)
+    )
+    means = total.means - gaps * ratio(own.counts, counts)[..., None]
+    return replace(total, counts=counts[sound], means=means[sound], scatter=left[sound]), sound
