@@ -34,7 +34,8 @@ def picture(levels: Array, description: str, stretch: bool = False) -> str:
         png += (
             len(body).to_bytes(4, "big") + kind + body + zlib.crc32(kind + body).to_bytes(4, "big")
         )
-    return f'<img alt="{text(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+    encoded = base64.b64encode(png).decode()
+    return f'<img alt="{text(description)}" src="data:image/png;base64,{encoded}">'
 
 
 def error_chart(components: Sequence[int], curves: Mapping[str, Array]) -> str:

@@ -213,8 +213,8 @@ class FaceRecognizer(Labeller[Enrolment]):
         if not accepted:
             warn(
                 CalibrationWarning(
-                    f"{len(scores)} images are too few to calibrate false_accept={self.false_accept:g}"
-                    f"; expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
+                    f"{len(scores)} images are too few for false_accept={self.false_accept:g}; "
+                    f"expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
                 )
             )
         return float(scores[-max(accepted, 1)])

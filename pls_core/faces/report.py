@@ -21,7 +21,7 @@ _THUMBNAIL_HEIGHT = 96
 _BASIS_HEIGHT = 48
 _STYLE = """
 body{font:16px/1.5 system-ui,sans-serif;color:#222;max-width:46rem;margin:2rem auto;padding:0 1rem;
-overflow-wrap:anywhere}h2{margin-top:2rem}pre{overflow-x:auto;font-size:13px;background:#f5f5f3;
+overflow-wrap:anywhere}h2{margin-top:2rem}pre{white-space:pre-wrap;font-size:13px;background:#f5f5f3;
 padding:1rem}svg{width:100%;font-size:12px}.grid{stroke:#e4e4e4}.name{text-anchor:middle;
 font-size:11px;paint-order:stroke;stroke:#fff;stroke-width:2.5px;pointer-events:none}
 .basis{display:grid;grid-template-columns:repeat(6,1fr);gap:4px}.basis img{width:100%}

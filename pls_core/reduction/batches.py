@@ -91,7 +91,7 @@ class ProjectedBatch(Batch):
             start += len(owners)
 
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
-        for part in memory.chunks(len(self.fits), 4 * self.X.shape[0] * self._most):
+        for part in memory.chunks(len(self.fits), 8 * self.X.shape[0] * self._most):
             yield (
                 self.fits[part],
                 np.array(

@@ -65,8 +65,9 @@ def extract(
     if all_scores is not None:
         all_scores /= length
     # A component is real if its covariance with Y stands above the rounding in C and in Y.
+    # That covariance cannot exceed the length of b, unless b is itself mere rounding.
     noise = (exact.unexplained if exact else 1.0) + np.sqrt(energy / operator.x.size)
-    real = squares(covariances)[..., None] > (tolerances.NOISE * noise) ** 2
+    real = np.minimum(squares(covariances)[..., None], lengths) > (tolerances.NOISE * noise) ** 2
     found = Components(
         directions,
         loadings,

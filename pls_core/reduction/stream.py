@@ -72,8 +72,8 @@ class StreamingReduction(Streaming[State], Reducing[State]):
         ):
             warn(
                 FewerComponentsWarning(
-                    f"stopped at {len(projection)} components: the moments of the stream resolve no "
-                    "more. If the columns differ greatly in unit, pass scale=True, or use fit"
+                    f"stopped at {len(projection)} components: the moments of the stream resolve "
+                    "no more. If the columns differ greatly in unit, pass scale=True, or use fit"
                 )
             )
         projection.orient(None)
