@@ -139,7 +139,9 @@ def problems(draw, wild_units=False):
     rank, scale = min(n - 1, p), draw(st.booleans())
     if kind == "rank-deficient":
         rank = draw(st.integers(1, rank // 2))
-        X = X[:, :rank] @ random.normal(size=(rank, p))
+        mix = random.normal(size=(rank, p))
+        # A nearly constant column would be mostly rounding, and so add to the rank.
+        X = X[:, :rank] @ (mix + np.sign(mix) / 2)
     X = X + draw(st.sampled_from([0, 3, 20])) * random.normal(size=p)
     if kind == "badly scaled":
         X, scale = X * 10.0 ** random.uniform(-6, 6, p), scale or not wild_units

@@ -67,15 +67,16 @@ def assert_equals_refitting(model, X, y):
 
 
 @over([*REGRESSORS, PCA(), PLSDA(), PCADA()])
-def test_row_01_stops_at_the_rank(model, route):
+@pytest.mark.parametrize("offset", [0, 1e5])
+def test_row_01_stops_at_the_rank(model, offset, route):
     X, y = data_for(model, 30, 3)
-    X = X @ np.random.default_rng(0).normal(size=(3, 8))
+    X = X @ np.random.default_rng(0).normal(size=(3, 8)) + offset
     model = clone(model).set_params(n_components=6)
     with pytest.warns(FewerComponentsWarning, match="stopped at 3") as caught:
         model.fit(X, y)
     assert len(caught) == 1 and caught[0].filename == __file__ and model.n_components_ == 3
     if hasattr(model, "coef_"):
-        assert_close(model.predict(X), reductions.least_squares(X, y))
+        assert_close(model.predict(X), reductions.least_squares(X[:, :3], y))
         assert np.abs(model.coef_).max() < 10
     if not isinstance(model, PCA):
         with pytest.warns(FewerComponentsWarning, match="the folds hold 3") as caught:

@@ -57,22 +57,21 @@ def test_every_public_name_loads_and_is_documented():
     assert all(getattr(pls_core, name).__doc__ for name in pls_core.__all__)
 
 
-PAGES = [ROOT / "README.rst", *sorted(ROOT.glob("docs/*.rst"))]
+PAGES = [ROOT / "README.rst", *sorted(ROOT.glob("docs/*.md"))]
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # a cluster's sockets close late
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if ">>>" in page.read_text("utf-8")], ids=lambda page: page.name
 )
 def test_examples_in_the_docs_run(page, request, tmp_path, monkeypatch):
-    if "PLS_CORE_DATA" in page.read_text("utf-8").partition(">>>")[2] and page.name != "README.rst":
+    text = page.read_text("utf-8").replace("```", "\n")
+    if 'environ["PLS_CORE_DATA"]' in text:
         monkeypatch.setenv("PLS_CORE_DATA", str(request.getfixturevalue("data_dir")))
     monkeypatch.chdir(tmp_path)
-    outcome = doctest.testfile(
-        str(page),
-        module_relative=False,
-        encoding="utf-8",
-        optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE,
-    )
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    outcome = runner.run(examples)
     assert outcome.attempted and not outcome.failed
 
 

@@ -120,7 +120,8 @@ class Estimator(Parameterised, Generic[State]):
         table, names = self._aligned(X), self._known.names
         if type(table) is np.ndarray:
             return self._guarded(table, names, function, table)
-        return blocks.map_rows(table, lambda rows: self._guarded(rows, names, function, rows))
+        guarded = self._fresh()._guarded  # so that a cluster is not sent the training scores
+        return blocks.map_rows(table, lambda rows: guarded(rows, names, function, rows))
 
     @property
     def n_features_in_(self) -> int:

@@ -43,6 +43,13 @@ class Scaling:
         multiplier = self.multiplier * columns
         return replace(self, multiplier=multiplier, size=multiplier**2 @ self.squares.mT)
 
+    @property
+    def storage_noise(self) -> Array:
+        """(B, 1, 1) the t't that mere rounding of the stored values can give a direction."""
+        offsets = (self.shift + self.mean) * self.multiplier * np.finfo(float).eps
+        most = tolerances.MOST_STORAGE_NOISE**2 * self.size
+        return np.asarray(np.minimum(self.count * (offsets @ offsets.mT), most))
+
     def of_fit(self, fit: int) -> "Scaling":
         return Scaling(
             *(array if len(array) == 1 else array[fit : fit + 1] for array in vars(self).values())

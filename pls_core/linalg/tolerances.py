@@ -3,6 +3,10 @@
 # A covariance or singular value this far below the data's norm is rounding error.
 NOISE = 1e-13
 
+# Storing X + offset rounds X, and a direction no larger than that rounding adds no rank. This caps
+# the allowance, so that a huge offset never hides a direction that X without it would show.
+MOST_STORAGE_NOISE = 1e-10
+
 # Products with X'X or XX' err by eps / share in a direction holding this share of the variance.
 # Below it, fewer than nine digits are left and the fit is redone from the rows.
 RESOLVED = 1e-7

@@ -68,6 +68,8 @@ def extract(
     # That covariance cannot exceed the length of b, unless b is itself mere rounding.
     noise = (exact.unexplained if exact else 1.0) + np.sqrt(energy / operator.x.size)
     real = np.minimum(squares(covariances)[..., None], lengths) > (tolerances.NOISE * noise) ** 2
+    if careful:
+        real &= energy > operator.x.storage_noise
     found = Components(
         directions,
         loadings,

@@ -88,7 +88,7 @@ def refined_eigenpairs(
         _, singular, tail = np.linalg.svd(faint, full_matrices=False)
     else:
         singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
-    found = int((singular**2 > _RANK**2 * operator.x.size[0, 0, 0]).sum())
+    found = int((singular**2 > _RANK**2 * operator.x.size + operator.x.storage_noise).sum())
     tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
     return (
         np.concatenate([values, singular[None, :found, None] ** 2], axis=1)[:, :most],

@@ -44,8 +44,22 @@ def test_all_components_give_least_squares(route, table, model):
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@given(tables(), st.sampled_from([LDA(), LDA(0), QDA(), QDA(0, 0), PLSDA(), PLSDA(2, QDA()),
-                                  PLSDA(keep=2), PCADA(), PCADA(30, LDA(0))]))
+@given(
+    tables(),
+    st.sampled_from(
+        [
+            LDA(),
+            LDA(0),
+            QDA(),
+            QDA(0, 0),
+            PLSDA(),
+            PLSDA(2, QDA()),
+            PLSDA(keep=2),
+            PCADA(),
+            PCADA(30, LDA(0)),
+        ]
+    ),
+)
 def test_classifiers_give_probabilities_that_agree_with_their_labels(route, table, model):
     X, random = table
     y = random.permutation(len(X)) % random.integers(2, 6)
