@@ -86,9 +86,15 @@ def _install(url: str, folder: Path) -> None:
 
 
 def _download(url: str) -> bytes:
+    from urllib.error import HTTPError
     from urllib.request import urlopen
 
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
+    try:
+        response = urlopen(url, timeout=TIMEOUT_SECONDS)
+    except HTTPError as error:
+        error.close()  # it holds the connection open
+        raise
+    with response:
         declared = int(response.headers.get("Content-Length", 0))
         _check_archive_size(declared)
         archive: bytes = response.read(MAX_ARCHIVE_BYTES + 1)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import memory
-from .shifted import by_pairs
 
 Route = Literal["rows", "gram", "implicit gram", "scatter", "downdated"]
 
@@ -26,7 +25,8 @@ class Job:
     partitions: int = 0  # how many times folds divide the rows; 0 if the fits are not folds
     largest_fold: int = 0
     own_scales: bool = False  # whether multipliers differ between fits
-    converts: bool = False  # whether each product has to shift X
+    rows_convert: bool = False  # whether each product has to shift X
+    gram_converts: bool = False
     passes_are_dear: bool = False  # X is on disk or on a cluster
     principal: bool = False  # eigenvectors are wanted, so the matrix must be written out
     kept: int | None = None
@@ -54,6 +54,11 @@ def cheapest(job: Job) -> Route:
     return min(costs, key=costs.__getitem__) if costs else "rows"
 
 
+def by_pairs(n: int, fits: int) -> bool:
+    """Whether multiplying each pair of rows once beats scaling all rows for each fit."""
+    return fits > max(n / 4, 4)
+
+
 def cells_per_fit(job: Job, route: Route) -> float:
     """The working memory that each fit adds to a batch."""
     n, p, q, K = job.n, job.p, job.q, job.components
@@ -75,7 +80,7 @@ def _product(job: Job, route: Route, vectors: int = 1) -> float:
     cells = job.n * job.p
     batches = max(1.0, job.fits * cells_per_fit(job, route) / memory.BATCH)
     batches = min(batches, job.fits)
-    convert = 1.5 * _ELEMENTWISE * job.converts
+    convert = 1.5 * _ELEMENTWISE * (job.rows_convert if route == "rows" else job.gram_converts)
     if job.fits * vectors == batches:
         return batches * cells * (convert + (_READ_CACHED if cells < _CACHE else _READ))
     return cells * (batches * (convert + _PACK) + job.fits * vectors * _MULTIPLY_ADD)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from .arrays import Array, ratio, squares
-from .operator import Explicit
+from .costs import Route
+from .operator import Explicit, Operator
 from .rows import Rows
 
 
@@ -20,6 +21,7 @@ class Gram(Explicit):
         self.x, self.y, self.rows = through.x, through.y, through.rows
         self.n = through.table.shape[0]
         self._stored = stored
+        through.table.shift_every_product()  # coordinates magnify any rounding in them
         self._prepare(scale)
 
     def _prepare(self, scaled: bool) -> None:
@@ -66,7 +68,7 @@ class Gram(Explicit):
         weights = self.through.weights
         if weights is not None:
             coordinates = coordinates * np.sqrt(ratio(1.0, weights))
-        return lengths, lengths / (squares(coordinates)[..., None] * self.x.size)
+        return lengths, lengths / (squares(coordinates)[..., None] * (self.x.size / self.n**0.5))
 
     def matrix(self) -> Array:
         shares = self.through.shares
@@ -86,3 +88,7 @@ class Gram(Explicit):
             return coordinates, coordinates * values
         coordinates *= np.sqrt(self.through.weights)
         return coordinates, self.metric(coordinates)
+
+
+def on_route(route: Route, rows: Rows, scale: bool) -> Operator:
+    return rows if route == "rows" else Gram(rows, route == "gram", scale)

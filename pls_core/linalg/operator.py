@@ -47,9 +47,12 @@ class Operator(ABC):
         return vectors
 
     def measure(self, directions: Array, energy: Array) -> tuple[Array, Array]:
-        """For directions with t't = energy (B, m, 1): b'b, and the share of variance resolved."""
+        """For directions with t't = energy (B, m, 1): b'b, and how well each is resolved.
+
+        That is its variance over trace / √d, which is how rounding adds up across d coordinates.
+        """
         lengths = squares(directions)[..., None]
-        return lengths, energy / (lengths * self.x.size)
+        return lengths, energy / (lengths * (self.x.size / directions.shape[2] ** 0.5))
 
     def rank_bound(self) -> Array:
         """(B or 1, 1, 1) the most components that each fit can hold."""

@@ -1,12 +1,14 @@
 """Products with X less a first estimate of its means, without copying a large X."""
 
 import operator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from . import blocks, memory, tolerances
 from .arrays import Array, Source
+from .costs import Job, by_pairs
 from .standardise import Scaling, first_estimate, needs_no_shift, standardise
 
 
@@ -30,13 +32,18 @@ class Shifted:
             self._whole = self._near = np.asarray(source)
         elif source.size <= copy_limit:
             self._whole = self._near = np.asarray(source) - self.shift
-        elif usable and (self.shift**2 <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance).all():
+        elif (
+            usable
+            and (self.shift**2 / variance).mean() <= tolerances.SMALL_MEAN_FOR_PRODUCTS
+            and (self.shift**2).sum() <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance.sum()
+        ):
             self._near = np.asarray(source)
 
-    @property
-    def converts(self) -> bool:
-        """Whether every product has to shift X again."""
-        return self._near is None
+    def costed(self, job: Job) -> Job:
+        return replace(job, rows_convert=self._near is None, gram_converts=self._whole is None)
+
+    def shift_every_product(self) -> None:
+        self._near = self._whole
 
     def times(self, directions: Array) -> Array:
         """(m, p) -> (m, n): D b, give or take a constant in each result."""
@@ -125,11 +132,6 @@ class Shifted:
             )
             return total.T
         return blocks.stack_blocks(source, product, shift, cells=cells).T
-
-
-def by_pairs(n: int, fits: int) -> bool:
-    """Whether multiplying each pair of rows once beats scaling all rows for each fit."""
-    return fits > max(n / 4, 4)
 
 
 def _scaled_grams(columns: Array, shift: Array | None, multipliers: Array) -> Array:

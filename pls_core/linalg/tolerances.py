@@ -7,8 +7,8 @@ NOISE = 1e-13
 # the allowance, so that a huge offset never hides a direction that X without it would show.
 MOST_STORAGE_NOISE = 1e-10
 
-# Products with X'X or XX' err by eps / share in a direction holding this share of the variance.
-# Below it, fewer than nine digits are left and the fit is redone from the rows.
+# Products with X'X or XX' err by eps / share in a direction whose variance is this share of
+# the rounding's scale. Below it, under nine digits are left and the fit is redone from the rows.
 RESOLVED = 1e-7
 
 # A stream has no rows to go back to, so it keeps components that have five digits left.
@@ -19,7 +19,7 @@ CANCELLED = 1e-3
 
 # Squared means, over the variance, that cost a digit or two: in squares, and in plain products.
 SMALL_MEAN_FOR_SQUARES = 30.0
-SMALL_MEAN_FOR_PRODUCTS = 1e3
+SMALL_MEAN_FOR_PRODUCTS = 1e5
 
 # Values this close count as equal, so that rounding never decides a sign, a rank or a choice.
 TIE = 1e-9

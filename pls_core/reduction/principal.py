@@ -8,19 +8,17 @@ from ..linalg.gram import Gram
 from ..linalg.operator import Explicit, Operator
 from ..linalg.rows import Rows
 from ..linalg.standardise import Scaling
+from ..linalg.triangle import triangle_of
 from .components import Components
 
 _RANK = 10 * tolerances.NOISE
 
 
-def _resolved(operator: Operator) -> float:
-    """From ZZ', dividing by a singular value magnifies the error, so it resolves less."""
-    return tolerances.RESOLVED * (10 if isinstance(operator, Gram) else 1)
-
-
 def principal(operator: Explicit, most: int, floor: float = 0.0) -> Components:
     """Up to `most` components of each fit. Those under `floor` of the first are dropped."""
-    return from_eigenpairs(operator, *leading_eigenpairs(operator.matrix(), most), floor or None)
+    return from_eigenpairs(
+        operator, *leading_eigenpairs(operator.matrix(), most), floor or tolerances.RESOLVED
+    )
 
 
 def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
@@ -40,9 +38,8 @@ def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
 
 
 def from_eigenpairs(
-    operator: Operator, values: Array, vectors: Array, floor: float | None = None
+    operator: Operator, values: Array, vectors: Array, floor: float = tolerances.RESOLVED
 ) -> Components:
-    floor = _resolved(operator) if floor is None else floor
     scores = None
     if isinstance(operator, Explicit):
         vectors, scores = operator.from_eigenvectors(vectors, values)
@@ -77,7 +74,7 @@ def refined_eigenpairs(
     values, vectors = pairs
     if values.shape[1] < matrix.shape[1]:
         values, vectors = leading_eigenpairs(matrix, matrix.shape[1])
-    strong = int((values > _resolved(operator) * values[:, :1]).sum())
+    strong = int((values > tolerances.RESOLVED * values[:, :1]).sum())
     values, head, tail = values[:, :strong], vectors[:, :strong], vectors[0, strong:]
     roots = np.ones(X.shape[0]) if weights is None else np.sqrt(weights)
     if isinstance(operator, Gram):
@@ -85,7 +82,8 @@ def refined_eigenpairs(
         faint = operator.in_variables(tail[None] * roots)[0]
         for _ in range(2):
             faint -= faint @ head[0].T @ head[0]
-        _, singular, tail = np.linalg.svd(faint, full_matrices=False)
+        columns, singular, _ = np.linalg.svd(faint.T, full_matrices=False)
+        tail = columns.T
     else:
         singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
     found = int((singular**2 > _RANK**2 * operator.x.size + operator.x.storage_noise).sum())
@@ -112,16 +110,8 @@ def _tall_tail(
         Z = x.apply(block) * roots[:, None]
         return np.asarray(tail @ Z.T @ Z)
 
-    def triangle(block: Array, roots: Array) -> Array:
-        return _triangle(x.apply(block) @ cleaned.T * roots[:, None])
-
     leak = blocks.reduce_blocks(X, scattered, lambda a, b: a + b, roots, least=2 * head.size)
     cleaned = tail - (leak @ head.T / values.T) @ head
-    factor = blocks.reduce_blocks(X, triangle, _triangle, roots, least=2 * head.size)
+    factor = triangle_of(X, roots**2, lambda block: x.apply(block) @ cleaned.T)
     _, singular, rotation = np.linalg.svd(factor, full_matrices=False)
     return singular, rotation @ cleaned
-
-
-def _triangle(*rows: Array) -> Array:
-    """R of the QR decomposition of these rows, stacked."""
-    return np.asarray(np.linalg.qr(np.vstack(rows), mode="r"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..linalg import costs, memory
 from ..linalg.arrays import Array, Source
-from ..linalg.gram import Gram
+from ..linalg.gram import on_route
 from ..linalg.moments import labelled_moments, pool
 from ..linalg.operator import Operator
 from ..linalg.rows import Rows, rows_of_one_fit
@@ -63,15 +63,12 @@ class Resampler:
         table = Shifted(X, self.weights, memory.COPY_FOR_FOLDS)
         for fits in memory.runs(0, count, costs.cells_per_fit(job, route)):
             rows = rows_of_one_fit(X, responses(fits), self.weights, method.scale, table)
-            operator, found = method.run(self._operator(rows, route), self.most)
+            operator, found = method.run(on_route(route, rows, self.method.scale), self.most)
             if found.sound.any():
                 yield KernelBatch(fits, operator, found, found.sound, X)
             for fit in fits[~found.sound, None]:
                 projection, _ = fit_one(method, X, responses(fit)[0], self.weights, self.most)
                 yield ProjectedBatch(fit, [projection], X, self.most)
-
-    def _operator(self, rows: Rows, route: costs.Route) -> Operator:
-        return rows if route == "rows" else Gram(rows, route == "gram", self.method.scale)
 
     def _alone(self, plan: Folds | Draws, fits: Array) -> Iterator[Batch]:
         for fit in fits[:, None]:
@@ -96,7 +93,7 @@ class Resampler:
             weights = plan.weights(fits, self.weights)
             x, unsound = table.scaling(weights, self.method.scale)
             rows = Rows(table, x, self.Y[None], weights, self.method.scale)
-            yield from self._run(plan, fits, self._operator(rows, route), unsound)
+            yield from self._run(plan, fits, on_route(route, rows, self.method.scale), unsound)
 
     def _by_fold_moments(self, folds: Folds, partition: int, cells: float) -> Iterator[Batch]:
         """One pass gives each fold's moments; a fit pools all but its own."""

@@ -1,17 +1,16 @@
 """One fit: by the cheapest operator, and again from the rows if that lacked the digits."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..linalg import blocks, costs, eigen, memory
 from ..linalg.arrays import Array, Source
-from ..linalg.gram import Gram
+from ..linalg.gram import Gram, on_route
 from ..linalg.moments import labelled_moments
 from ..linalg.operator import Explicit, Operator
 from ..linalg.rows import Rows, SmallRows, rows_of_one_fit
 from ..linalg.scatter import Scatter
 from ..linalg.shifted import Shifted
+from ..linalg.triangle import Triangle
 from .components import Components
 from .method import Method
 from .principal import from_eigenpairs, leading_eigenpairs, refined_eigenpairs, with_refined_slopes
@@ -38,11 +37,19 @@ def fit_one(
     if method.principal:
         operator, found = _principal(method, X, Y, weights, most)
     else:
-        operator, found = method.run(_operator(method, X, Y, weights, most), most)
+        first = _operator(method, X, Y, weights, most)
+        operator, found = method.run(first, most)
         if not found.sound[0]:
-            operator, found = method.run(_exact_rows(method, X, Y, weights), most, careful=True)
+            exact = (
+                Triangle(X, Y, weights, first)
+                if isinstance(first, Scatter)
+                else _exact_rows(method, X, Y, weights)
+            )
+            operator, found = method.run(exact, most, careful=True)
     projection = Projection.each_of(operator, found)[0]
-    return projection, None if found.scores is None else found.scores[0, : len(projection)]
+    if found.scores is None or isinstance(operator, Triangle):
+        return projection, None
+    return projection, found.scores[0, : len(projection)]
 
 
 def _is_small(X: Source) -> bool:
@@ -64,18 +71,19 @@ def _operator(method: Method, X: Source, Y: Array, weights: Array | None, most: 
     route = costs.cheapest(job)
     if route != "scatter":
         table = Shifted(X, weights, memory.COPY_FOR_A_FIT)
-        route = costs.cheapest(replace(job, converts=True)) if table.converts else route
+        route = costs.cheapest(table.costed(job))
     if route == "scatter":
         return Scatter([labelled_moments(X, Y, weights)[0]], X.shape[1], method.scale)
     rows = rows_of_one_fit(X, Y[None], weights, method.scale, table)
-    return rows if route == "rows" else Gram(rows, route == "gram", method.scale)
+    return on_route(route, rows, method.scale)
 
 
 def _principal(
     method: Method, X: Source, Y: Array, weights: Array | None, most: int
 ) -> tuple[Operator, Components]:
     size = min(X.shape)
-    if size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X):
+    iterated = size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X)
+    if iterated:
         # So few vectors are multiplied that even forming the matrix would cost more.
         rows = rows_of_one_fit(
             X, Y[None], weights, method.scale, Shifted(X, weights, memory.COPY_FOR_A_FIT)
@@ -95,7 +103,7 @@ def _principal(
     operator = _operator(method, X, Y, weights, most)
     assert isinstance(operator, Explicit)
     matrix = operator.matrix()
-    values, vectors = leading_eigenpairs(matrix, most + 1)
+    values, vectors = leading_eigenpairs(matrix, size if iterated else most + 1)
     found = from_eigenpairs(operator, values[:, :most], vectors[:, :most])
     if found.sound[0]:
         return operator, found

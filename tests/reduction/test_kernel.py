@@ -103,3 +103,15 @@ def test_many_responses_and_components_equal_the_textbook(algorithm, route):
     with forced(route):
         model = PLS(30, algorithm).fit(X, Y)
     assert_close(model.predict(X), reductions.fit(algorithm, X, Y, 30, True).predict(X))
+
+
+@pytest.mark.parametrize("shape", [(6000, 100), (150, 4000), (700, 700)])
+def test_quiet_spectra_with_an_offset_stay_on_the_fast_route(shape, monkeypatch):
+    random = np.random.default_rng(0)
+    factors = random.normal(size=(shape[0], 5))
+    X = 100 + factors @ random.normal(size=(5, shape[1])) + 0.01 * random.normal(size=shape)
+    y = factors[:, 0] + random.normal(size=shape[0])
+    monkeypatch.setattr("pls_core.reduction.kernel.Careful", None)
+    model, expected = PLS(10).fit(X, y), reductions.fit("nipals", X, y, 10, True)
+    assert_close(model.x_rotations_, same_signs(expected.rotations, model.x_rotations_))
+    assert_close(model.predict(X), expected.predict(X))
