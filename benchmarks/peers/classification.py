@@ -54,9 +54,8 @@ def discriminant(kind, n, p, count, shrinkage):
         return lambda: (model.fit(X, y).predict_proba(X), model)[1]
 
     def logits(model):
-        return np.diff(model.decision_function(X[:50]).reshape(50, -1), prepend=[[0]] * 50)[
-            :, count > 2 :
-        ]
+        decisions = model.decision_function(X[:50])
+        return decisions if count == 2 else np.diff(decisions)
 
     def comparable(model):
         """Their covariances are ours times (n - G) / n; undo that in the distances."""
