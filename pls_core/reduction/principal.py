@@ -77,16 +77,19 @@ def refined_eigenpairs(
     strong = int((values > tolerances.RESOLVED * values[:, :1]).sum())
     values, head, tail = values[:, :strong], vectors[:, :strong], vectors[0, strong:]
     roots = np.ones(X.shape[0]) if weights is None else np.sqrt(weights)
+    noise = _RANK**2 * operator.x.size + operator.x.storage_noise
     if isinstance(operator, Gram):
         head = operator.in_variables(operator.from_eigenvectors(head, values)[0])
         faint = operator.in_variables(tail[None] * roots)[0]
         for _ in range(2):
             faint -= faint @ head[0].T @ head[0]
+        if np.vdot(faint, faint) <= noise:  # repeated rows: the whole tail is rounding
+            return values[:, :most], head[:, :most]
         columns, singular, _ = np.linalg.svd(faint.T, full_matrices=False)
         tail = columns.T
     else:
         singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
-    found = int((singular**2 > _RANK**2 * operator.x.size + operator.x.storage_noise).sum())
+    found = int((singular**2 > noise).sum())
     tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
     return (
         np.concatenate([values, singular[None, :found, None] ** 2], axis=1)[:, :most],

@@ -21,6 +21,16 @@ def test_all_components_equal_the_svd_and_restore_the_rows(route, problem):
     assert_close((model.inverse_transform(model.transform(problem.X)) - mean) / divisor, Z)
 
 
+@pytest.mark.parametrize("jitter, rank", [(0, 9), (1e-7, 29)])
+def test_replicates_add_components_only_if_they_differ(jitter, rank):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(10, 500)).repeat(3, axis=0) + jitter * random.normal(size=(30, 500))
+    with forced("gram"):
+        model = PCA().fit(X)
+    variances = np.linalg.svd(X - X.mean(axis=0), compute_uv=False)[:rank] ** 2 / 29
+    np.testing.assert_allclose(model.explained_variance_, variances, rtol=1e-6)
+
+
 @pytest.mark.parametrize("share", [0.3, 0.9, 0.999, 1.0])
 def test_a_share_takes_the_fewest_components_that_reach_it(share):
     X, _ = regression_data()
