@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.base import clone
 
 from pls_core import MSC, PCA, PCR, PLS, PLSDA, SNV, bootstrap, diagnose, jackknife
 from pls_core.inspection import quantiles
@@ -108,12 +109,12 @@ def test_resampled_coefficients_equal_a_loop_of_fits(model, route):
     with forced(route):
         left_out, drawn = jackknife(model, X, Y), bootstrap(model, X, Y, n_resamples=15)
     coefs = [
-        model._fresh().fit(np.delete(X, row, 0), np.delete(Y, row, 0)).coef_ for row in range(20)
+        clone(model).fit(np.delete(X, row, 0), np.delete(Y, row, 0)).coef_ for row in range(20)
     ]
     assert_close(left_out.sd, np.std(coefs, axis=0) * np.sqrt(19))
     assert_close(left_out.upper, model.coef_ + stats.t.ppf(0.975, 19) * left_out.sd)
     counts = Draws(15, None, 20, 0).weights(np.arange(15), None).astype(int)
-    coefs = [model._fresh().fit(X.repeat(own, 0), Y.repeat(own, 0)).coef_ for own in counts]
+    coefs = [clone(model).fit(X.repeat(own, 0), Y.repeat(own, 0)).coef_ for own in counts]
     assert (counts.sum(axis=1) == 20).all()
     assert_close(drawn.sd, np.std(coefs, axis=0, ddof=1))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.base import is_classifier
+from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, PCA, PCR, PLS, PLSDA, QDA, cross_validate
 from pls_core.linalg import blocks
@@ -21,7 +21,7 @@ def test_a_fit_never_copies_a_large_table(model, shape, offset):
     kept = (
         X.nbytes if isinstance(model, QDA) and shape[0] < shape[1] else 0
     )  # its model is the rows
-    assert peak_bytes(lambda: model._fresh().fit(X, y)) < X.nbytes / 2 + kept
+    assert peak_bytes(lambda: clone(model).fit(X, y)) < X.nbytes / 2 + kept
 
 
 def test_calibrating_on_a_long_table_holds_out_only_a_sample():

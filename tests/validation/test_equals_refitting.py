@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 
 from pls_core import LDA, MSC, PCADA, PCR, PLS, PLSDA, QDA, SNV, SavitzkyGolay, cross_validate
 from tests.reference import reductions
@@ -49,9 +50,22 @@ def test_classification_equals_a_loop_of_fits(route, seed, model, p, tiny_blocks
         result = cross_validate(model, X, y, cv=folds, sample_weight=weights)
     assert (result.predictions[-1] == refit(model, X, y, folds, weights)).all()
     train = folds != 0
-    fitted = model._fresh().fit(X[train], y[train], weights[train])
-    raw = fitted._state.discriminant.logits(fitted.transform(X[~train]))
+    fitted = clone(model).fit(X[train], y[train], weights[train])
+    raw = fitted.predict_log_proba(X[~train]) * fitted.temperature_
     assert_close(np.diff(result.scores[-1, ~train]), np.diff(raw))
+
+
+@pytest.mark.parametrize("options", [{"coding": "baek"}, {"keep": 5}], ids=str)
+@pytest.mark.parametrize("classes, absent", [(3, 0), (3, 2), (4, 0), (4, 3)])
+@pytest.mark.parametrize("p", [8, 50])
+def test_a_fold_that_lacks_a_class_codes_only_the_others(options, classes, absent, p):
+    X, y = class_data(36, p, classes, gap=0.5)
+    model, folds = PLSDA(2, **options), np.where(y == absent, 0, np.arange(36) % 3)
+    held = cross_validate(model, X, y, cv=folds).scores[-1, folds == 0]
+    fitted = clone(model).fit(X[folds != 0], y[folds != 0])
+    raw = fitted.predict_log_proba(X[folds == 0]) * fitted.temperature_
+    assert_close(np.diff(held[:, fitted.classes_]), np.diff(raw))
+    assert (held[:, absent] == -np.inf).all()
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
@@ -132,7 +146,7 @@ def test_downdated_class_moments_equal_refitting(seed, model, count, outlier):
     weights, folds = np.random.default_rng(seed).permutation(30) % 7 / 2, np.arange(30) % count
     result = cross_validate(model, X + 1e6, y, cv=folds, sample_weight=weights)
     for fold in range(count):
-        fitted = model._fresh().fit(X + 1e6, y, weights * (folds != fold))
+        fitted = clone(model).fit(X + 1e6, y, weights * (folds != fold))
         held = result.scores[0, folds == fold][:, fitted.classes_]
         assert_close(np.diff(held), np.diff(fitted.predict_log_proba(X[folds == fold] + 1e6)))
 
