@@ -79,6 +79,53 @@ def assert_close(actual, expected, tolerance=1e-8):
     )
 
 
+def output(model, X):
+    method = next(
+        name for name in ("decision_function", "predict", "transform") if hasattr(model, name)
+    )
+    return getattr(model, method)(X)
+
+
+def answers(model, X):
+    """By name, every fitted attribute and all that the model says of these rows."""
+    found = {
+        name: getattr(model, name)
+        for name in dir(model)
+        if name.endswith("_") and name[0] != "_" and hasattr(model, name)
+    }
+    for name in ("predict", "predict_proba", "decision_function", "transform"):
+        if hasattr(model, name):
+            found[name] = getattr(model, name)(X)
+    if hasattr(model, "transform"):
+        found["output kind"] = type(found["transform"]).__module__.split(".")[0]
+        found["output names"] = model.get_feature_names_out()
+        for name in ("predict", "predict_proba", "transform"):
+            for k in range(1, model.n_components_ + 1) if name in found else ():
+                found[f"{name} {k}"] = getattr(model, name)(X, n_components=k)
+    if hasattr(model, "inverse_transform"):
+        found["inverse_transform"] = model.inverse_transform(found["transform"])
+    if hasattr(model, "identify"):
+        ranks = [(first, *first.runners_up) for first in model.identify(X)]
+        found["identified names"] = [[person.name for person in rank] for rank in ranks]
+        found["identified scores"] = [[person.score for person in rank] for rank in ranks]
+    return {name: np.array(value) for name, value in found.items()}
+
+
+def assert_same_answers(actual, expected, tolerance=1e-8):
+    """`actual` may have more answers. Infinities, counts and labels must be equal."""
+    for name, wanted in expected.items():
+        found, wanted = actual[name], np.asarray(wanted)
+        try:
+            assert found.shape == wanted.shape
+            if wanted.dtype.kind == "f":
+                finite = np.isfinite(wanted)
+                assert_close(found[finite], wanted[finite], tolerance)
+                found, wanted = found[~finite], wanted[~finite]
+            assert found.tolist() == wanted.tolist()
+        except AssertionError as error:
+            raise AssertionError(f"{name} differs") from error
+
+
 def same_signs(columns, like):
     return columns * np.sign(np.sum(columns * like, axis=0))
 

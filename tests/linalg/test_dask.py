@@ -11,8 +11,7 @@ from distributed import Client, LocalCluster, get_task_stream
 from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, PCA, PCR, PLS, PLSDA, QDA, SNV, cross_validate, permutation_test
-from tests.estimator.saved_models import output
-from tests.support import assert_close, class_data, regression_data
+from tests.support import assert_close, class_data, output, regression_data
 
 # The cluster's own sockets and futures are closed by the collector, after a worker is killed.
 pytestmark = [

@@ -6,8 +6,7 @@ from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, PCA, PCR, PLS, PLSDA, QDA, cross_validate
 from pls_core.linalg import blocks
-from tests.estimator.saved_models import output
-from tests.support import assert_close, class_data, peak_bytes, regression_data
+from tests.support import assert_close, class_data, output, peak_bytes, regression_data
 
 MEGABYTE = 2**20
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import pickle
@@ -7,14 +8,14 @@ import numpy as np
 import pytest
 
 from pls_core import PCA, PLS, NotFittedError, load, save
-from tests.estimator.saved_models import MODELS, fitted, inputs, output
-from tests.support import assert_close
+from tests.storage.saved_models import CASES, STREAMS, fitted, inputs, later_chunks, new_rows
+from tests.support import answers, assert_close, assert_same_answers, output
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 pytestmark = pytest.mark.filterwarnings("ignore::pls_core.faces.CalibrationWarning")
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", CASES)
 def test_a_loaded_model_is_the_saved_one(name, tmp_path):
     model, X = fitted(name), inputs(name)[0]
     save(model, tmp_path / "model")
@@ -28,10 +29,42 @@ def test_a_loaded_model_is_the_saved_one(name, tmp_path):
         assert all(archive[member].dtype != object for member in archive)
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_files_of_format_1_still_give_their_answers(name):
-    with np.load(FORMAT_1 / "answers.npz") as answers:
-        assert_close(output(load(FORMAT_1 / f"{name}.npz"), inputs(name)[0]), answers[name])
+@pytest.fixture(scope="module")
+def recorded():
+    """What each model answered when version 1 was current, bar one intercept that is rounding."""
+    return json.loads(gzip.decompress((FORMAT_1 / "every_answer.json.gz").read_bytes()))
+
+
+def test_files_of_format_1_still_give_their_outputs():
+    with np.load(FORMAT_1 / "answers.npz") as outputs:
+        for name, expected in outputs.items():
+            assert_close(output(load(FORMAT_1 / f"{name}.npz"), inputs(name)[0]), expected)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_files_of_format_1_still_give_every_answer(name, recorded, tmp_path):
+    model = load(FORMAT_1 / f"{name}.npz")
+    save(model, tmp_path / "again")
+    for loaded in (model, load(tmp_path / "again")):
+        assert repr(loaded) == repr(CASES[name].model)
+        assert_same_answers(answers(loaded, new_rows(name)), recorded[name])
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_streams_of_format_1_go_on(name, recorded):
+    model = load(FORMAT_1 / f"{name}.npz")
+    for number, chunk in enumerate(later_chunks(name)):
+        model.partial_fit(*chunk)
+        assert_same_answers(answers(model, new_rows(name)), recorded[f"{name} after {number}"])
+
+
+def test_a_file_of_format_1_keeps_the_names_of_its_responses():
+    X, Y = inputs("simpls_stream")
+    in_order, reversed_ = (
+        load(FORMAT_1 / "simpls_stream.npz").partial_fit(X, responses)
+        for responses in (Y, Y.iloc[:, ::-1])
+    )
+    assert_close(reversed_.coef_, in_order.coef_)
 
 
 def test_a_saved_stream_goes_on(tmp_path):

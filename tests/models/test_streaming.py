@@ -7,8 +7,7 @@ from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, MSC, PCA, PCR, PLS, QDA, SNV, FewerComponentsWarning, cross_validate
 from pls_core.validation.splits import row_hashes
-from tests.estimator.saved_models import output
-from tests.support import assert_close, class_data, regression_data, seeds
+from tests.support import assert_close, class_data, output, regression_data, seeds
 
 
 @pytest.mark.parametrize(
