@@ -9,12 +9,26 @@ from unittest import mock
 import numpy as np
 from hypothesis import strategies as st
 
-from pls_core import PCR, PLS, FewerComponentsWarning
+from pls_core import LDA, PCA, PCADA, PCR, PLS, QDA, FewerComponentsWarning
 from pls_core.linalg import costs, memory
 
 FIT_ROUTES = ["chosen", "rows", "gram", "implicit gram", "scatter"]
 FOLD_ROUTES = [*FIT_ROUTES, "downdated"]
 ALGORITHMS = ["nipals", "simpls", "principal"]
+
+
+def routes_for(model, routes=FOLD_ROUTES):
+    """Those that this model can take. LDA and QDA never ask for one, and PCA has no folds."""
+    if isinstance(model, (LDA, QDA)):
+        return ["chosen"]
+    if isinstance(model, PCA):
+        routes = [route for route in routes if route in FIT_ROUTES]
+    algorithm = "principal" if isinstance(model, (PCA, PCR, PCADA)) else "nipals"
+    return [route for _, route in routes_of([algorithm], routes)]
+
+
+def with_routes(models, routes=FOLD_ROUTES):
+    return [(model, route) for model in models for route in routes_for(model, routes)]
 
 
 def routes_of(algorithms, routes):

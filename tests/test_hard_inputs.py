@@ -11,6 +11,7 @@ from pls_core import LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, FewerComponentsWarni
 from tests.reference import reductions
 from tests.reference.refits import refit, refit_every_count
 from tests.support import (
+    FIT_ROUTES,
     FOLD_ROUTES,
     assert_close,
     class_data,
@@ -18,6 +19,8 @@ from tests.support import (
     may_stop_early,
     peak_bytes,
     regression_data,
+    routes_for,
+    with_routes,
 )
 
 REGRESSORS = [PLS(3), PLS(3, "simpls", scale=False), PCR(3), PCR(3, scale=False)]
@@ -29,10 +32,18 @@ def over(models):
     return pytest.mark.parametrize("model", models, ids=repr)
 
 
+def over_routes(models):
+    return pytest.mark.parametrize("model, route", with_routes(models), indirect=["route"], ids=str)
+
+
+def on(routes):
+    return pytest.mark.parametrize("route", routes, indirect=True)
+
+
 both_shapes = pytest.mark.parametrize("p", [6, 40], ids=["tall", "wide"])
 
 
-@pytest.fixture(params=FOLD_ROUTES)
+@pytest.fixture
 def route(request):
     with forced(request.param):
         yield
@@ -66,7 +77,7 @@ def assert_equals_refitting(model, X, y):
     np.testing.assert_allclose(actual, refit(model, X, y, np.arange(len(X))), rtol=1e-6, atol=1e-6)
 
 
-@over([*REGRESSORS, PCA(), PLSDA(), PCADA()])
+@over_routes([*REGRESSORS, PCA(), PLSDA(), PCADA()])
 @pytest.mark.parametrize("offset", [0, 1e5])
 def test_row_01_stops_at_the_rank(model, offset, route):
     X, y = data_for(model, 30, 3)
@@ -85,6 +96,7 @@ def test_row_01_stops_at_the_rank(model, offset, route):
         assert_close(predictions[5], held_out(model.set_params(n_components=3), X, y)[2])
 
 
+@on(FIT_ROUTES)
 @pytest.mark.parametrize("algorithm", ["nipals", "simpls"])
 @pytest.mark.parametrize("q", [1, 2])
 def test_row_02_stops_when_y_is_fitted(algorithm, q, route):
@@ -96,7 +108,7 @@ def test_row_02_stops_when_y_is_fitted(algorithm, q, route):
     assert_close(model.predict(X), Y[:, :q], 1e-12)
 
 
-@over([*MODELS, PCA(3, scale=True), LDA(0), QDA(0, 0, "identity"), QDA(target="identity")])
+@over_routes([*MODELS, PCA(3, scale=True), LDA(0), QDA(0, 0, "identity"), QDA(target="identity")])
 @both_shapes
 def test_row_03_a_constant_column_is_as_if_absent(model, p, route):
     X, y = data_for(model, p=p)
@@ -106,7 +118,7 @@ def test_row_03_a_constant_column_is_as_if_absent(model, p, route):
         assert not clone(model).fit(padded, y).coef_[:, 2].any()
 
 
-@over(MODELS)
+@over_routes(MODELS)
 @both_shapes
 def test_row_04_a_column_that_is_constant_in_one_fold(model, p, route):
     X, y = data_for(model, 15, p)
@@ -114,7 +126,7 @@ def test_row_04_a_column_that_is_constant_in_one_fold(model, p, route):
     assert_equals_refitting(model, X, y)
 
 
-@over(MODELS)
+@over_routes(MODELS)
 @both_shapes
 @pytest.mark.parametrize("row", [0, 7])
 def test_row_05_one_huge_cell(model, p, row, route):
@@ -123,7 +135,7 @@ def test_row_05_one_huge_cell(model, p, row, route):
     assert_equals_refitting(model, X, y)
 
 
-@over([*MODELS, PCA(3)])
+@over_routes([*MODELS, PCA(3)])
 @both_shapes
 @pytest.mark.parametrize("offset, dtype", [(1e8, np.float64), (1e4, np.float32)])
 def test_row_06_large_offsets(model, p, offset, dtype, route):
@@ -132,7 +144,7 @@ def test_row_06_large_offsets(model, p, offset, dtype, route):
     assert_alike(model, stored, stored.astype(float) - offset, y)
 
 
-@over(MODELS)
+@over_routes(MODELS)
 @both_shapes
 def test_row_07_extreme_units(model, p, route):
     X, y = data_for(model, p=p)
@@ -148,7 +160,7 @@ def read_only(X):
     return X
 
 
-@over([*MODELS[::2], QDA(), PCA(3)])
+@over_routes([*MODELS[::2], QDA(), PCA(3)])
 @both_shapes
 @pytest.mark.parametrize("tiny_blocks", [False, True])
 def test_row_08_any_dtype_and_layout(model, p, tiny_blocks, route):
@@ -177,6 +189,7 @@ def graded(n, p, rank=11):
     return U, np.logspace(0, -10, rank), V
 
 
+@on(routes_for(PCA()))
 @pytest.mark.parametrize("shape", [(60, 11), (60, 20), (20, 60)])
 def test_row_09_pca_resolves_tiny_singular_values(shape, route):
     U, singular, V = graded(*shape)
@@ -187,7 +200,7 @@ def test_row_09_pca_resolves_tiny_singular_values(shape, route):
     assert_close(np.abs(model.components_ @ V), np.eye(11), 1e-5)
 
 
-@over([PLS(11, scale=False), PLS(11, "simpls", scale=False), PCR(11, scale=False)])
+@over_routes([PLS(11, scale=False), PLS(11, "simpls", scale=False), PCR(11, scale=False)])
 @pytest.mark.parametrize("shape", [(60, 11), (20, 60)])
 def test_row_09_regression_uses_tiny_singular_values(model, shape, route):
     U, singular, V = graded(*shape)
@@ -199,6 +212,7 @@ def test_row_09_regression_uses_tiny_singular_values(model, shape, route):
         assert_close(fitted_output(model, X, X @ V.sum(axis=1)), X @ V.sum(axis=1), 1e-10)
 
 
+@on(FIT_ROUTES)
 @pytest.mark.parametrize("algorithm", ["nipals", "simpls"])
 def test_row_10_tied_singular_values(algorithm, route):
     y = np.arange(24) % 4
@@ -235,7 +249,7 @@ def test_row_12_far_more_variables_than_rows():
     assert model.score(X[:40], y[:40]) > 0.5
 
 
-@over([*CLASSIFIERS, QDA(0, 0), PLSDA(3, coding="baek"), PLSDA()])
+@over_routes([*CLASSIFIERS, QDA(0, 0), PLSDA(3, coding="baek"), PLSDA()])
 @pytest.mark.parametrize("label", [-1, 9])
 def test_row_13_a_class_of_one_row(model, label, route):
     X, y = class_data(19, gap=3)
@@ -261,7 +275,7 @@ def test_row_14_labels_come_back_as_given(model):
             clone(model).fit(X, continuous)
 
 
-@over([PLS(10), PCR(10), PLSDA(10)])
+@over_routes([PLS(10), PCR(10), PLSDA(10)])
 def test_row_15_seven_rows(model, route):
     X, y = data_for(model, 7, 20)
     with pytest.warns(FewerComponentsWarning, match="asked for 10 .* hold 5"):
@@ -291,6 +305,7 @@ def test_row_16_pure_noise_gives_probabilities_near_a_half(model):
     assert np.mean(confidence) < 0.65
 
 
+@on(FOLD_ROUTES)
 def test_row_17_a_weak_signal_gets_a_model_and_figures(route):
     random = np.random.default_rng(0)
     X = random.normal(size=(25, 12))
@@ -301,7 +316,7 @@ def test_row_17_a_weak_signal_gets_a_model_and_figures(route):
     assert PLS().fit(X, y).n_components_ == cross_validate(PLS(12), X, y).best()
 
 
-@over(REGRESSORS)
+@over_routes(REGRESSORS)
 def test_row_18_q2_comes_from_pooled_errors(model, route):
     X, Y = regression_data()
     result = cross_validate(model, X, np.column_stack([Y, np.full(30, 0.1)]), cv="loo")
@@ -310,7 +325,7 @@ def test_row_18_q2_comes_from_pooled_errors(model, route):
     assert (result.q2_by_response[:, 2] == 1).all()
 
 
-@over([*MODELS, PCA(3), PLS()])
+@over_routes([*MODELS, PCA(3), PLS()])
 @both_shapes
 @pytest.mark.parametrize("value, name", [(np.nan, "NaN"), (-np.inf, "-inf")])
 def test_row_19_a_bad_cell_is_named(model, p, value, name, route):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, cross_validate
-from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data, seeds
+from tests.support import assert_close, class_data, forced, regression_data, routes_for, seeds
 
 MODELS = [
     PLS(3),
@@ -77,16 +77,6 @@ def test_renamed_labels_or_reordered_responses(model, seed, p):
 
 
 @cases
-def test_weights_against_duplicated_rows(model, seed, p):
-    X, y, new, random = sample(model, seed, p)
-    counts = random.integers(1, 4, len(X))
-    assert_close(
-        output(model, X, y, new, counts),
-        output(model, X.repeat(counts, axis=0), y.repeat(counts, axis=0), new),
-    )
-
-
-@cases
 def test_zero_weights_against_dropped_rows(model, seed, p):
     X, y, new, random = sample(model, seed, p)
     kept = random.permutation(len(X)) >= 4
@@ -97,10 +87,10 @@ def test_zero_weights_against_dropped_rows(model, seed, p):
 @given(
     seed=seeds,
     p=st.sampled_from([5, 40]),
-    route=st.sampled_from(FOLD_ROUTES),
+    choice=st.data(),
     tiny_blocks=st.booleans(),
 )
-def test_operator_and_chunk_size(model, seed, p, route, tiny_blocks):
+def test_operator_and_chunk_size(model, seed, p, choice, tiny_blocks):
     X, y, new, random = sample(model, seed, p)
     weights = random.permutation(len(X)) % 8 / 2
 
@@ -110,6 +100,6 @@ def test_operator_and_chunk_size(model, seed, p, route, tiny_blocks):
             yield cross_validate(model, X, y, cv=3, sample_weight=weights).predictions
 
     expected = list(outputs())
-    with forced(route, tiny_blocks):
+    with forced(choice.draw(st.sampled_from(routes_for(model))), tiny_blocks):
         for actual, wanted in zip(outputs(), expected):
             assert_close(actual, wanted)

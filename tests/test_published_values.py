@@ -21,20 +21,18 @@ def read(data_dir, name):
     return frame.iloc[:, 1:], frame.iloc[:, 0]
 
 
-@pytest.mark.parametrize("route", FOLD_ROUTES)
 @pytest.mark.parametrize(
-    "model, key",
+    "model, key, route",
     [
-        (PLS(10, scale=False), "pls_unscaled"),
-        (PLS(10), "pls_scaled"),
-        (PCR(10, scale=False), "pcr_unscaled"),
+        *((PLS(10, scale=False), "pls_unscaled", route) for route in FOLD_ROUTES),
+        *((PLS(10), "pls_scaled", route) for route in FOLD_ROUTES),
+        # By the other routes, sixty decompositions of 401 x 401 would only be slow.
+        *((PCR(10, scale=False), "pcr_unscaled", route) for route in ("chosen", "gram")),
     ],
-    ids=repr,
+    ids=str,
 )
 def test_gasoline_errors_equal_r(data_dir, r, model, key, route):
     X, y = read(data_dir, "gasoline")
-    if isinstance(model, PCR) and route in ("scatter", "downdated"):
-        route = "gram"  # sixty decompositions of 401 x 401 would only be slow
     with forced(route):
         assert_close(cross_validate(model, X, y, cv="loo").error, r["gasoline"][f"{key}_loo_rmse"])
 

@@ -6,7 +6,7 @@ from sklearn.base import clone
 from pls_core import MSC, PCA, PCR, PLS, PLSDA, SNV, bootstrap, diagnose, jackknife
 from pls_core.inspection import quantiles
 from pls_core.validation.folds import Draws
-from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data
+from tests.support import assert_close, class_data, forced, regression_data, with_routes
 
 
 def latent(n, p, seed, population=0):
@@ -101,8 +101,7 @@ def test_other_rows_than_the_training_rows_are_refused(function):
             function(model, rows, responses)
 
 
-@pytest.mark.parametrize("route", FOLD_ROUTES)
-@pytest.mark.parametrize("model", [PLS(2), PCR(2), PLS(2, keep=5)], ids=repr)
+@pytest.mark.parametrize("model, route", with_routes([PLS(2), PCR(2), PLS(2, keep=5)]), ids=str)
 def test_resampled_coefficients_equal_a_loop_of_fits(model, route):
     X, Y = regression_data(20)
     model.fit(X, Y)

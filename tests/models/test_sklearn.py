@@ -10,23 +10,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_estimator
 
 from pls_core import LDA, MSC, PCA, PCADA, PCR, PLS, PLSDA, QDA, SNV, cross_validate
 from tests.support import assert_close, class_data, regression_data
 
 PUBLIC = [PLS(), PCA(), PCR(), LDA(), QDA(), PLSDA(), PCADA()]
-
-
-@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
-@pytest.mark.filterwarnings("ignore::pls_core.FewerComponentsWarning")
-@pytest.mark.parametrize(
-    "model", [*PUBLIC, PLS(2, "simpls"), PLS(2, missing="skip"), PLSDA(2, QDA())], ids=repr
-)
-def test_check_estimator_finds_no_failure(model):
-    outcomes = check_estimator(model, on_fail=None, on_skip=None)
-    assert [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"] == []
-    assert sum(outcome["status"] == "passed" for outcome in outcomes) > 40
 
 
 @pytest.mark.parametrize("model", PUBLIC, ids=repr)

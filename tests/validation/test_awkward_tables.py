@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 from pls_core import LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, cross_validate
 from tests.reference import reductions
 from tests.reference.refits import refit
-from tests.support import FOLD_ROUTES, assert_close, forced, may_stop_early, seeds
+from tests.support import FOLD_ROUTES, assert_close, forced, may_stop_early, routes_for, seeds
+
+
+def taking(route, models):
+    return st.sampled_from([model for model in models if route in routes_for(model)])
 
 
 @st.composite
@@ -24,8 +28,9 @@ def tables(draw):
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@given(tables(), st.sampled_from([PLS(1), PLS(30), PLS(30, scale=False), PCR(30), PLS()]))
-def test_regression_equals_refitting(route, table, model):
+@given(tables(), st.data())
+def test_regression_equals_refitting(route, table, choice):
+    model = choice.draw(taking(route, [PLS(1), PLS(30), PLS(30, scale=False), PCR(30), PLS()]))
     X, random = table
     y = random.normal(size=len(X))
     with forced(route), may_stop_early():
@@ -34,8 +39,9 @@ def test_regression_equals_refitting(route, table, model):
 
 
 @pytest.mark.parametrize("route", FOLD_ROUTES[:-1])
-@given(tables(), st.sampled_from([PLS(30), PLS(30, "simpls"), PCR(30)]))
-def test_all_components_give_least_squares(route, table, model):
+@given(tables(), st.data())
+def test_all_components_give_least_squares(route, table, choice):
+    model = choice.draw(taking(route, [PLS(30), PLS(30, "simpls"), PCR(30)]))
     X, random = table
     Y = random.normal(size=(len(X), 2))
     with forced(route), may_stop_early():
@@ -43,24 +49,23 @@ def test_all_components_give_least_squares(route, table, model):
         assert PCA().fit(X).n_components_ == np.linalg.matrix_rank(X - X[0])
 
 
+CLASSIFIERS = [
+    LDA(),
+    LDA(0),
+    QDA(),
+    QDA(0, 0),
+    PLSDA(),
+    PLSDA(2, QDA()),
+    PLSDA(keep=2),
+    PCADA(),
+    PCADA(30, LDA(0)),
+]
+
+
 @pytest.mark.parametrize("route", FOLD_ROUTES)
-@given(
-    tables(),
-    st.sampled_from(
-        [
-            LDA(),
-            LDA(0),
-            QDA(),
-            QDA(0, 0),
-            PLSDA(),
-            PLSDA(2, QDA()),
-            PLSDA(keep=2),
-            PCADA(),
-            PCADA(30, LDA(0)),
-        ]
-    ),
-)
-def test_classifiers_give_probabilities_that_agree_with_their_labels(route, table, model):
+@given(tables(), st.data())
+def test_classifiers_give_probabilities_that_agree_with_their_labels(route, table, choice):
+    model = choice.draw(taking(route, CLASSIFIERS))
     X, random = table
     y = random.permutation(len(X)) % random.integers(2, 6)
     with forced(route), may_stop_early():

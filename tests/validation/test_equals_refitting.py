@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from pls_core import LDA, MSC, PCADA, PCR, PLS, PLSDA, QDA, SNV, SavitzkyGolay, cross_validate
+from pls_core import LDA, PCADA, PCR, PLS, PLSDA, QDA, cross_validate
 from tests.reference import reductions
-from tests.reference.refits import refit, refit_every_count
+from tests.reference.refits import refit
 from tests.support import (
     ALGORITHMS,
     FOLD_ROUTES,
@@ -21,9 +21,8 @@ from tests.support import (
     regressor,
     routes_of,
     seeds,
+    with_routes,
 )
-
-CLASSIFIERS = [PLSDA(3), PLSDA(3, QDA(), "simpls", coding="baek"), PCADA(3, LDA(0), scale=False)]
 
 
 @pytest.mark.parametrize("algorithm, route", routes_of(ALGORITHMS, FOLD_ROUTES))
@@ -41,20 +40,6 @@ def test_regression_equals_a_loop_of_textbook_fits(algorithm, route, problem, co
     assert_close(result.error, np.sqrt(((expected - Y) ** 2).mean(axis=(1, 2))))
 
 
-@pytest.mark.parametrize("route", FOLD_ROUTES)
-@given(seeds, st.sampled_from(CLASSIFIERS), st.sampled_from([5, 40]), st.booleans())
-def test_classification_equals_a_loop_of_fits(route, seed, model, p, tiny_blocks):
-    X, y = class_data(24, p, seed=seed, gap=0.5)
-    weights, folds = np.random.default_rng(seed).integers(1, 4, 24), np.arange(24) % 3
-    with forced(route, tiny_blocks):
-        result = cross_validate(model, X, y, cv=folds, sample_weight=weights)
-    assert (result.predictions[-1] == refit(model, X, y, folds, weights)).all()
-    train = folds != 0
-    fitted = clone(model).fit(X[train], y[train], weights[train])
-    raw = fitted.predict_log_proba(X[~train]) * fitted.temperature_
-    assert_close(np.diff(result.scores[-1, ~train]), np.diff(raw))
-
-
 @pytest.mark.parametrize("options", [{"coding": "baek"}, {"keep": 5}], ids=str)
 @pytest.mark.parametrize("classes, absent", [(3, 0), (3, 2), (4, 0), (4, 3)])
 @pytest.mark.parametrize("p", [8, 50])
@@ -66,17 +51,6 @@ def test_a_fold_that_lacks_a_class_codes_only_the_others(options, classes, absen
     raw = fitted.predict_log_proba(X[folds == 0]) * fitted.temperature_
     assert_close(np.diff(held[:, fitted.classes_]), np.diff(raw))
     assert (held[:, absent] == -np.inf).all()
-
-
-@pytest.mark.parametrize("route", FOLD_ROUTES)
-@given(seeds, st.sampled_from([*CLASSIFIERS, PLSDA(keep=4)]), st.sampled_from([6, 40]))
-def test_a_held_out_label_cannot_change_its_own_scores(route, seed, model, p):
-    X, y = class_data(18, p, seed=seed)
-    changed, folds = np.where(np.arange(18) == 0, (y + 1) % 3, y), np.arange(18) % 6
-    with forced(route):
-        first, second = (cross_validate(model, X, labels, cv=folds) for labels in (y, changed))
-    assert (first.predictions[:, 0] == second.predictions[:, 0]).all()
-    assert_close(first.scores[:, 0], second.scores[:, 0])
 
 
 @pytest.mark.parametrize("algorithm, route", routes_of(ALGORITHMS, FOLD_ROUTES))
@@ -91,29 +65,9 @@ def test_a_held_out_response_cannot_change_its_own_prediction(algorithm, route, 
     assert np.abs(second - first)[:, 0].max() < 1e-8 * np.abs(first).max()
 
 
-@pytest.mark.parametrize("route", FOLD_ROUTES)
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"keep": 6},
-        {"keep": 6, "scale": False, "algorithm": "simpls"},
-        {"steps": [SNV()]},
-        {"steps": [SavitzkyGolay(5), MSC()], "keep": 9},
-    ],
-    ids=str,
-)
-def test_selection_and_steps_are_redone_in_each_fold(route, options):
-    X, Y = regression_data(24, 20)
-    X, folds = X + np.arange(20), np.arange(24) % 5
-    with forced(route):
-        result = cross_validate(PLS(4, **options), X, Y, cv=folds)
-    assert_close(result.predictions, refit_every_count(PLS(4, **options), X, Y, folds))
-
-
-@pytest.mark.parametrize("route", FOLD_ROUTES)
 @pytest.mark.parametrize("n", [25, 150])
 @pytest.mark.parametrize(
-    "model", [PLS(), PCR(scale=False), PLS(keep=7), PLSDA(), PCADA()], ids=repr
+    "model, route", with_routes([PLS(), PCR(scale=False), PLS(keep=7), PLSDA(), PCADA()]), ids=str
 )
 def test_nested_cross_validation_equals_refitting_auto(route, n, model):
     regression = isinstance(model, (PLS, PCR))

@@ -6,24 +6,23 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from pls_core import LDA, MSC, PCR, PLS, PLSDA, QDA, cross_validate, permutation_test
 from pls_core.validation.permutation import shuffles
-from tests.support import assert_close, class_data, forced, regression_data
+from tests.support import assert_close, class_data, forced, regression_data, with_routes
+
+MODELS = [
+    PLS(3),
+    PLS(2, "simpls", False),
+    PLS(2, keep=9),
+    PLS(2, steps=[MSC()]),
+    PLS(),
+    PCR(2),
+    PLSDA(3),
+    PLSDA(2, QDA(), coding="baek"),
+    LDA(),
+]
 
 
-@pytest.mark.parametrize("route", ["chosen", "rows", "gram", "implicit gram"])
 @pytest.mark.parametrize(
-    "model",
-    [
-        PLS(3),
-        PLS(2, "simpls", False),
-        PLS(2, keep=9),
-        PLS(2, steps=[MSC()]),
-        PLS(),
-        PCR(2),
-        PLSDA(3),
-        PLSDA(2, QDA(), coding="baek"),
-        LDA(),
-    ],
-    ids=repr,
+    "model, route", with_routes(MODELS, ["chosen", "rows", "gram", "implicit gram"]), ids=str
 )
 def test_permutations_equal_a_loop_of_cross_validations(model, route):
     X, y = (class_data if is_classifier(model) else regression_data)(21, 30)

@@ -1,0 +1,178 @@
+"""What every model and step must do. Each joins by one line in MODELS or STEPS."""
+
+import inspect
+import re
+import traceback
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import clone, is_classifier
+from sklearn.utils.estimator_checks import check_estimator
+
+import pls_core
+from pls_core import (
+    LDA,
+    MSC,
+    PCA,
+    PCADA,
+    PCR,
+    PLS,
+    PLSDA,
+    QDA,
+    SNV,
+    SavitzkyGolay,
+    cross_validate,
+    load,
+    save,
+)
+from tests.reference.refits import refit, refit_every_count
+from tests.support import (
+    answers,
+    assert_close,
+    assert_same_answers,
+    class_data,
+    forced,
+    regression_data,
+    routes_for,
+    seeds,
+)
+
+MODELS = [
+    PLS(),
+    PLS(3),
+    PLS(3, "simpls"),
+    PLS(2, missing="skip"),
+    PLS(2, keep=4),
+    PLS(4, "simpls", scale=False, keep=6),
+    PLS(4, keep=9, steps=[SavitzkyGolay(5), MSC()]),
+    PCA(),
+    PCA(3, scale=True),
+    PCR(),
+    PCR(3),
+    LDA(),
+    QDA(),
+    QDA(0, 0.1),
+    PLSDA(),
+    PLSDA(3),
+    PLSDA(keep=4),
+    PLSDA(2, QDA()),
+    PLSDA(3, QDA(), "simpls", coding="baek"),
+    PCADA(),
+    PCADA(3, QDA()),
+    PCADA(3, LDA(0), scale=False),
+]
+STEPS = [
+    SNV(),
+    MSC(),
+    SavitzkyGolay(5),
+]
+
+EVERY = [*MODELS, *(kind(3, steps=[step]) for step in STEPS for kind in (PLS, PLSDA))]
+every_model = pytest.mark.parametrize("model", EVERY, ids=repr)
+every_predictor = pytest.mark.parametrize(
+    "model", [model for model in EVERY if hasattr(model, "predict")], ids=repr
+)
+widths = st.sampled_from([5, 12, 40])
+each_example_takes_every_route = settings(max_examples=settings().max_examples // 3)
+
+
+def sample(model, p, seed=0, n=24):
+    """The columns' means differ, as those of spectra do; and steps, which cost rank, get more."""
+    p += 8 * bool(getattr(model, "steps", None))
+    X, y = (
+        class_data(n, p, seed=seed, gap=0.5)
+        if is_classifier(model)
+        else regression_data(n, p, 2, seed)
+    )
+    return X + np.arange(p), y
+
+
+def test_every_public_model_and_step_has_joined():
+    step = next(base for base in SNV.__mro__ if base.__name__ == "Step")
+    public = [getattr(pls_core, name) for name in pls_core.__all__]
+    classes = [kind for kind in public if inspect.isclass(kind) and kind is not step]
+    assert {kind for kind in classes if issubclass(kind, step)} == set(map(type, STEPS))
+    assert {kind for kind in classes if hasattr(kind, "fit")} == set(map(type, MODELS))
+
+
+@every_predictor
+@each_example_takes_every_route
+@given(seed=seeds, p=widths, tiny_blocks=st.booleans(), weighted=st.booleans())
+def test_held_out_equals_refitting(model, seed, p, tiny_blocks, weighted):
+    (X, y), folds = sample(model, p, seed), np.arange(24) % 3
+    weights = np.random.default_rng(seed).integers(1, 4, 24) if weighted else None
+    if isinstance(getattr(model, "n_components", None), int):
+        expected = refit_every_count(model, X, y, folds, weights)
+    else:
+        expected = [refit(model, X, y, folds, weights)]
+    if is_classifier(model):
+        train = folds != 0
+        fitted = clone(model).fit(X[train], y[train], weights[train] if weighted else None)
+        raw = fitted.predict_log_proba(X[~train]) * getattr(fitted, "temperature_", 1)
+    for route in routes_for(model):
+        with forced(route, tiny_blocks):
+            result = cross_validate(model, X, y, cv=folds, sample_weight=weights)
+        assert_close(result.predictions, expected)
+        if is_classifier(model):
+            assert_close(np.diff(result.scores[-1, ~train][:, fitted.classes_]), np.diff(raw))
+
+
+@every_predictor
+@each_example_takes_every_route
+@given(seed=seeds, p=widths)
+def test_a_held_out_y_changes_nothing_in_its_own_fold(model, seed, p):
+    (X, y), folds = sample(model, p, seed, n=18), np.arange(18) % 6
+    changed = y.copy()
+    changed.flat[0] = (y[0] + 1) % 3 if is_classifier(model) else 1e3
+    for route in routes_for(model):
+        with forced(route):
+            first, second = (cross_validate(model, X, Y, cv=folds) for Y in (y, changed))
+        assert_close(second.predictions[:, folds == 0], first.predictions[:, folds == 0])
+        if is_classifier(model):
+            assert_close(second.scores[:, 0], first.scores[:, 0])
+
+
+@every_model
+@given(seed=seeds, p=widths)
+def test_weights_equal_copies(model, seed, p):
+    (X, y), random = sample(model, p, seed, n=22), np.random.default_rng(seed + 1)
+    new, counts = X[:4] + random.normal(size=X[:4].shape), random.integers(1, 4, 22)
+    weighted = clone(model).fit(X, y, sample_weight=counts)
+    copied = clone(model).fit(X.repeat(counts, axis=0), y.repeat(counts, axis=0))
+    use = next(name for name in ("predict_proba", "predict", "transform") if hasattr(model, name))
+    assert_close(getattr(weighted, use)(new), getattr(copied, use)(new))
+
+
+@every_model
+@pytest.mark.parametrize("p", [12, 40], ids=["tall", "wide"])
+def test_a_loaded_model_gives_the_same_answers(model, p, tmp_path):
+    X, y = sample(model, p)
+    fitted = clone(model).fit(X, y)
+    save(fitted, tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert repr(loaded) == repr(fitted) and loaded.summary() == fitted.summary()
+    assert_same_answers(answers(loaded, X), answers(fitted, X), 1e-14)
+
+
+def beyond_its_settings(model, error):
+    """scikit-learn's tables are not spectra: a few columns, of which y may need any one."""
+    steps = getattr(model, "steps", None)
+    if steps and re.match(
+        r"window is \d+; it must be at most|MSC needs", str(error.__context__ or error)
+    ):
+        return True
+    loses_columns = steps or isinstance(model, PCR) and model.n_components != "auto"
+    line = traceback.extract_tb(error.__traceback__)[-1].line
+    return bool(loses_columns and re.match(r"assert .*score\(.*\) > 0\.\d+$", line))
+
+
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
+@pytest.mark.filterwarnings("ignore::pls_core.FewerComponentsWarning")
+@every_model
+def test_check_estimator_finds_no_failure(model):
+    outcomes = check_estimator(model, on_fail=None, on_skip=None)
+    failed = [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"]
+    assert [(name, error) for name, error in failed if not beyond_its_settings(model, error)] == []
+    assert sum(outcome["status"] == "passed" for outcome in outcomes) + len(failed) > 40
