@@ -1,5 +1,6 @@
 """What every model and step must do. Each joins by one line in MODELS or STEPS."""
 
+import copy
 import inspect
 import re
 import traceback
@@ -23,7 +24,10 @@ from pls_core import (
     QDA,
     SNV,
     SavitzkyGolay,
+    bootstrap,
     cross_validate,
+    diagnose,
+    jackknife,
     load,
     save,
 )
@@ -176,3 +180,69 @@ def test_check_estimator_finds_no_failure(model):
     failed = [(o["check_name"], o["exception"]) for o in outcomes if o["status"] == "failed"]
     assert [(name, error) for name, error in failed if not beyond_its_settings(model, error)] == []
     assert sum(outcome["status"] == "passed" for outcome in outcomes) + len(failed) > 40
+
+
+# For each parameter two values, so that one differs from any model's own.
+OTHER_VALUES = {
+    "n_components": (1, 2),
+    "algorithm": ("nipals", "simpls"),
+    "scale": (True, False),
+    "keep": (None, 3),
+    "steps": (None, [SavitzkyGolay(3, 1)]),
+    "missing": ("error", "skip"),
+    "classifier": (None, QDA(0.9)),
+    "coding": ("one-hot", "baek"),
+    "pooling": (0.1, 0.9),
+    "shrinkage": (0.1, 0.9),
+    "target": ("diagonal", "identity"),
+    "priors": (None, [1, 2, 7]),
+}
+
+
+def with_a_parameter_changed(fitted):
+    """Copies of a fitted model, by what was changed in each."""
+    for name, value in fitted.get_params(deep=True).items():
+        other = next(other for other in OTHER_VALUES[name.split("__")[-1]] if other != value)
+        yield name, copy.deepcopy(fitted).set_params(**{name: other})
+    if getattr(fitted, "steps", None):
+        changed = copy.deepcopy(fitted)
+        changed.steps[:] = [SavitzkyGolay(3, 1)]
+        yield "steps in place", changed
+
+
+def all_that_a_fit_decides(model, X, y, path):
+    found = {**answers(model, X), "summary": model.summary()}
+    if hasattr(model, "n_components_") and model.n_components_ < len(X) - 1:
+        limits = diagnose(model, X, y, cv=3)
+        found.update(t2_limit=limits.t2_limit, q_limit=limits.q_limit, q=limits.outliers(X).q)
+    if isinstance(model, (PLS, PCR)):
+        found["prediction interval"] = limits.prediction_interval(X).upper
+        found["jackknife"] = jackknife(model, X, y, cv=3).upper
+        found["bootstrap"] = bootstrap(model, X, y, n_resamples=5).upper
+    save(model, path)
+    with np.load(path) as archive:
+        found.update({f"saved {member}": archive[member] for member in archive})
+    return {name: np.asarray(value) for name, value in found.items()}
+
+
+@every_model
+def test_parameters_change_nothing_until_the_next_fit(model, tmp_path):
+    X, y = sample(model, 12)
+    fitted = clone(model).fit(X, y)
+    expected = all_that_a_fit_decides(fitted, X, y, tmp_path / "model")
+    for name, changed in with_a_parameter_changed(fitted):
+        try:
+            found = all_that_a_fit_decides(changed, X, y, tmp_path / "model")
+            assert_same_answers(found, expected, 1e-14)
+        except (AssertionError, ValueError) as error:
+            raise AssertionError(f"after changing {name}: {error}") from error
+
+
+@every_model
+def test_the_next_fit_takes_the_new_parameters(model):
+    X, y = sample(model, 12)
+    for _, changed in with_a_parameter_changed(clone(model).fit(X, y)):
+        if {"simpls", "skip"} <= {str(value) for value in changed.get_params().values()}:
+            continue  # refused together
+        expected = answers(clone(changed).fit(X, y), X)
+        assert_same_answers(answers(changed.fit(X, y), X), expected, 1e-14)
