@@ -11,7 +11,8 @@ import numpy as np
 
 from pls_core import LDA, PCADA, PLSDA, cross_validate
 from pls_core.faces import FaceRecognizer, describe, make_faces
-from pls_core.faces.recogniser import pipeline, usual_count
+from pls_core.faces.evaluation import pipeline
+from pls_core.faces.gallery import usual_count
 
 from . import data
 from .peers.race import best_seconds, peak_megabytes

@@ -1,43 +1,59 @@
 """Partial least squares, PCA, LDA and QDA on NumPy, with exact and fast cross-validation."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so a program pays only for the models it needs.
-_HOMES = {
-    "LDA": "discriminant.lda",
-    "PCADA": "discriminant.pcada",
-    "PLSDA": "discriminant.plsda",
-    "QDA": "discriminant.qda",
-    "PCA": "reduction.pca",
-    "PCR": "reduction.pcr",
-    "PLS": "reduction.pls",
-    "cross_validate": "validation.cross_validation",
-    "compare": "validation.comparison",
-    "permutation_test": "validation.permutation",
-    "diagnose": "inspection.diagnostics",
-    "load": "saving",
-    "save": "saving",
-    **dict.fromkeys(["bootstrap", "jackknife"], "inspection.intervals"),
-    **dict.fromkeys(["FewerComponentsWarning", "NotFittedError"], "estimator.errors"),
-    **dict.fromkeys(["MSC", "SNV", "SavitzkyGolay", "preprocess"], "preprocessing"),
+_NAMES = {
+    "core.dataset": "Columns Dataset",
+    "core.errors": "FewerComponentsWarning NotFittedError",
+    "inspection.diagnostics": "Diagnostics PredictionInterval diagnose",
+    "inspection.intervals": "CoefficientIntervals bootstrap jackknife",
+    "inspection.outliers": "Outliers",
+    "models.lda": "LDA",
+    "models.pca": "PCA",
+    "models.pcada": "PCADA",
+    "models.pcr": "PCR",
+    "models.pls": "PLS",
+    "models.plsda": "PLSDA",
+    "models.qda": "QDA",
+    "preprocessing": "MSC SNV SavitzkyGolay Step Transform preprocess",
+    "storage": "load save",
+    "validation.comparison": "Comparison compare",
+    "validation.cross_validation": "cross_validate",
+    "validation.permutation": "PermutationResult permutation_test",
+    "validation.results": "ClassificationResult RegressionResult Result",
 }
+_HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 
 __all__ = [
+    "ClassificationResult",
+    "CoefficientIntervals",
+    "Columns",
+    "Comparison",
+    "Dataset",
+    "Diagnostics",
+    "FewerComponentsWarning",
     "LDA",
     "MSC",
+    "NotFittedError",
+    "Outliers",
     "PCA",
     "PCADA",
     "PCR",
     "PLS",
     "PLSDA",
+    "PermutationResult",
+    "PredictionInterval",
     "QDA",
+    "RegressionResult",
+    "Result",
     "SNV",
-    "FewerComponentsWarning",
-    "NotFittedError",
     "SavitzkyGolay",
+    "Step",
+    "Transform",
     "bootstrap",
     "compare",
     "cross_validate",
@@ -50,32 +66,34 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from .discriminant.lda import LDA
-    from .discriminant.pcada import PCADA
-    from .discriminant.plsda import PLSDA
-    from .discriminant.qda import QDA
-    from .estimator.errors import FewerComponentsWarning, NotFittedError
-    from .inspection.diagnostics import diagnose
-    from .inspection.intervals import bootstrap, jackknife
-    from .preprocessing import MSC, SNV, SavitzkyGolay, preprocess
-    from .reduction.pca import PCA
-    from .reduction.pcr import PCR
-    from .reduction.pls import PLS
-    from .saving import load, save
-    from .validation.comparison import compare
+    from . import faces as faces, plots as plots  # noqa: F401  # isort: skip
+    from .core.dataset import Columns, Dataset
+    from .core.errors import FewerComponentsWarning, NotFittedError
+    from .inspection.diagnostics import Diagnostics, PredictionInterval, diagnose
+    from .inspection.intervals import CoefficientIntervals, bootstrap, jackknife
+    from .inspection.outliers import Outliers
+    from .models.lda import LDA
+    from .models.pca import PCA
+    from .models.pcada import PCADA
+    from .models.pcr import PCR
+    from .models.pls import PLS
+    from .models.plsda import PLSDA
+    from .models.qda import QDA
+    from .preprocessing import MSC, SNV, SavitzkyGolay, Step, Transform, preprocess
+    from .storage import load, save
+    from .validation.comparison import Comparison, compare
     from .validation.cross_validation import cross_validate
-    from .validation.permutation import permutation_test
+    from .validation.permutation import PermutationResult, permutation_test
+    from .validation.results import ClassificationResult, RegressionResult, Result
+else:  # hidden from type checkers, so that they refuse a misspelt name
 
-
-def __getattr__(name: str) -> Any:
-    if name in ("faces", "plots"):
-        return importlib.import_module(
-            ".faces" if name == "faces" else ".inspection.plots", __name__
-        )
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
-    return globals()[name]
+    def __getattr__(name: str) -> object:
+        if name in ("faces", "plots"):
+            return importlib.import_module(f".{name}", __name__)
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -48,7 +48,7 @@ def forced(route="chosen", tiny_blocks=False):
 
     def choose(job):
         impossible = (
-            job.principal
+            job.needs_matrix
             and route in ("rows", "implicit gram")
             or route == "downdated"
             and not job.partitions

@@ -10,30 +10,60 @@ import pytest
 import pls_core
 
 ROOT = Path(__file__).parents[1]
-LAYERS = [
-    "linalg",
-    "estimator",
-    "validation",
-    "preprocessing",
-    "reduction",
-    "discriminant",
-    "inspection",
-    "faces",
-    "saving",
-    "cli",
-]
+PACKAGE = Path(pls_core.__file__).parent
+LAYERS = """linalg core preprocessing reduction discriminant learners models validation inspection
+plots faces storage cli""".split()
+
+
+def nodes():
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            yield path.relative_to(PACKAGE), node
 
 
 def test_imports_point_down_the_layers():
-    package, seen = Path(pls_core.__file__).parent, set()
-    for path in package.glob("*/*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
-                seen.add(used := node.module.split(".")[0])
-                assert LAYERS.index(used) < LAYERS.index(path.parent.name), path
-            elif isinstance(node, (ast.Import, ast.ImportFrom)):
-                assert "pls_core" not in ast.unparse(node), path
-    assert len(seen) > 6
+    seen = set()
+    for path, node in nodes():
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            assert "pls_core" not in ast.unparse(node), path
+        if isinstance(node, ast.ImportFrom) and node.level == len(path.parts) > 1:
+            for used in [node.module] if node.module else [name.name for name in node.names]:
+                if used != "__version__":
+                    seen.add((len(path.parts), layer := used.split(".")[0]))
+                    assert LAYERS.index(layer) < LAYERS.index(path.parts[0]), path
+    assert {depth for depth, _ in seen} == {2, 3} and len(seen) > 10
+
+
+def is_private(name):
+    return isinstance(name, str) and name.startswith("_") and not name.endswith("__")
+
+
+def reaches_in(node):
+    """Whether this reads or writes an underscore name of another object."""
+    if isinstance(node, ast.Attribute):
+        owner, name = node.value, node.attr
+    elif isinstance(node, ast.Call) and ast.unparse(node.func) in ("getattr", "setattr", "hasattr"):
+        owner, name = node.args[0], getattr(node.args[1], "value", None)
+    else:
+        return False
+    return is_private(name) and ast.unparse(owner) not in ("self", "cls", "super()")
+
+
+def test_no_code_reaches_into_another_object():
+    assert reaches_in(ast.parse("model._state", mode="eval").body)
+    assert reaches_in(ast.parse("getattr(model, '_state')", mode="eval").body)
+    assert [f"{path}:{node.lineno}" for path, node in nodes() if reaches_in(node)] == []
+
+
+def test_no_model_has_more_than_four_library_classes():
+    models = [kind for kind in public_objects() if isinstance(kind, type) and hasattr(kind, "fit")]
+    assert len(models) >= 8
+    for kind in models:
+        assert sum(base.__module__.startswith("pls_core") for base in kind.__mro__) <= 4, kind
+
+
+def public_objects():
+    return [getattr(home, name) for home in (pls_core, pls_core.faces) for name in home.__all__]
 
 
 def test_using_the_library_imports_only_numpy_and_the_standard_library():
@@ -41,7 +71,7 @@ def test_using_the_library_imports_only_numpy_and_the_standard_library():
 import sys
 before = set(sys.modules)
 from pls_core import *
-import pls_core.faces, pls_core.cli.main, pls_core.inspection.plots
+import pls_core.faces, pls_core.cli.main, pls_core.plots
 faces = pls_core.faces.make_faces(3, 4, (8, 8))
 cross_validate(PLSDA(), faces.data, faces.target)
 new = {name.split(".")[0] for name in set(sys.modules) - before

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..estimator.files import replacing
+from ..core.files import replacing
 from ..faces.descriptors import DESCRIPTORS
 from ..faces.report import Report
 

@@ -2,10 +2,10 @@
 
 import argparse
 
+from ..core.progress import Progress
+from ..core.text import printable
 from ..faces import FaceRecognizer, list_faces
-from ..saving import save
-from ..validation.progress import Progress
-from ..validation.text import printable
+from ..storage import save
 from .common import DIRECTORY_HELP, Output, add_descriptor, new_file
 
 ABOUT = (

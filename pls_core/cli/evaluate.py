@@ -5,15 +5,15 @@ import warnings
 
 import numpy as np
 
-from ..discriminant.pcada import PCADA
-from ..discriminant.plsda import PLSDA
+from ..core.progress import Progress
+from ..core.text import printable, table
 from ..faces import FaceRecognizer, list_faces, read_image
-from ..faces.evaluation import Trial
-from ..faces.recogniser import pipeline, usual_count
+from ..faces.evaluation import Trial, pipeline
+from ..faces.gallery import usual_count
 from ..faces.report import Report
 from ..linalg.arrays import Array
-from ..validation.progress import Progress
-from ..validation.text import printable, table
+from ..models.pcada import PCADA
+from ..models.plsda import PLSDA
 from .common import DIRECTORY_HELP, Output, add_descriptor, add_report, positive, write_report
 
 ABOUT = (
@@ -94,7 +94,7 @@ def _warn_of_flaws(trial: Trial) -> None:
 
 
 def _report(trial: Trial, text: str, predicted: Array, descriptor: str) -> Report:
-    files, count = trial.files, usual_count(trial.data.n_classes)
+    files, count = trial.files, usual_count(trial.data.task.outputs)
     with Progress("drawing the report", 2 * len(trial.folds)) as bar:
         curves = {
             name: (trial.predict(pipeline(kind, count), bar.advance) != files.target).mean(1)

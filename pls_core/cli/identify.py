@@ -3,10 +3,10 @@
 import argparse
 from dataclasses import asdict
 
+from ..core.progress import Progress
+from ..core.text import table
 from ..faces import FaceRecognizer, Identification
-from ..saving import load
-from ..validation.progress import Progress
-from ..validation.text import table
+from ..storage import load
 from .common import Output, explain
 
 ABOUT = (

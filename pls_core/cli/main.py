@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 
 from .. import __version__
-from ..validation.text import printable
+from ..core.text import printable
 from . import enrol, evaluate, identify, reproduce
 from .common import explain
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.progress import Progress
+from ..core.text import printable, table
 from ..faces import Faces, fetch_orl, is_orl, list_faces, load_faces, make_faces, paper, read_image
 from ..faces.report import Report
-from ..validation.progress import Progress
-from ..validation.text import printable, table
 from .common import DIRECTORY_HELP, Output, add_report, positive, write_report
 
 ABOUT = (

@@ -1,1 +1,1 @@
-"""Linear and quadratic discriminants, on variables or on components."""
+"""The mathematics of LDA and QDA."""

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..estimator.registry import register
 from ..linalg import memory
 from ..linalg.arrays import (
     Array,
@@ -23,7 +22,6 @@ from .covariance import Dense, Span, column_blocks
 Form = Literal["pooled", "by class", "rows"]
 
 
-@register
 @dataclass(frozen=True)
 class ClassMoments:
     counts: Array  # (B, G)
@@ -85,7 +83,7 @@ class ClassMoments:
         return self.blend(np.zeros_like(self.freedom), self.pooled_factor, slice(0, 1))
 
     def blend(self, own: Array, shared: Array, classes: slice) -> Dense | Span:
-        """own · a class's scatter + shared · all classes' scatter. Both factors are (B, C)."""
+        """own · a class's scatter + shared · all classes' scatter. Both factors are (B, G)."""
         if self.scatter is not None:
             matrix = shared[..., None, None] * self._total_scatter
             return Dense(

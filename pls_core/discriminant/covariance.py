@@ -1,4 +1,6 @@
-"""Covariances and their regularised inverses, for B fits of C classes at once.
+"""Covariances and their regularised inverses, for B fits of G classes at once.
+
+    Σ = (1 - λ) S + λ T        λ is the shrinkage; T is diag(S), or its mean times the identity
 
 A covariance is stored as a matrix, or, when there are fewer rows than variables, as the rows
 that span it. Either way the work is done on its core: a symmetric matrix with the same nonzero
@@ -10,35 +12,40 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.registry import register
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, diagonal, ratio, squares
 
 
-@register
 @dataclass(frozen=True)
 class DensePrecision:
-    matrix: Array  # (B, C, d, d)
+    matrix: Array  # (B, G, d, d)
+
+    @property
+    def classes(self) -> int:
+        return int(self.matrix.shape[1])
 
     def solve(self, vectors: Array) -> Array:
-        """(B, C, h, d) times the inverse covariance."""
+        """(B, G, h, d) times the inverse covariance."""
         product: Array = vectors @ self.matrix
         return product
 
     def distances(self, vectors: Array) -> Array:
-        """(B, C, h) squared Mahalanobis lengths."""
+        """(B, G, h) squared Mahalanobis lengths."""
         return np.asarray(np.vecdot(vectors @ self.matrix, vectors))
 
 
-@register
 @dataclass(frozen=True)
 class SpanPrecision:
     """U (outside · I - U^½ R' inside R U^½), by Woodbury's identity; U holds the inverse units."""
 
-    rows: Any  # (B, C or 1, m, d) R
-    inverse_units: Array  # (B, C, d)
-    inside: Array  # (B, C, m, m)
-    outside: Array  # (B, C)
+    rows: Any  # (B, G or 1, m, d) R
+    inverse_units: Array  # (B, G, d)
+    inside: Array  # (B, G, m, m)
+    outside: Array  # (B, G)
+
+    @property
+    def classes(self) -> int:
+        return int(self.inside.shape[1])
 
     def _overlaps(self, scaled: Array) -> Array:
         return np.asarray(
@@ -74,7 +81,7 @@ def column_blocks(rows: Any) -> list[slice]:
 
 @dataclass(frozen=True)
 class Dense:
-    matrix: Array  # (B, C, d, d)
+    matrix: Array  # (B, G, d, d)
 
     @property
     def variances(self) -> Array:
@@ -98,9 +105,9 @@ class Dense:
 class Span:
     """R' diag(coefficients) R."""
 
-    rows: Any  # (B, C or 1, m, d)
-    coefficients: Array  # (B, C, m)
-    variances: Array  # (B, C, d)
+    rows: Any  # (B, G or 1, m, d)
+    coefficients: Array  # (B, G, m)
+    variances: Array  # (B, G, d)
 
     def core(self, inverse_units: Array) -> Array:
         roots, gram = np.sqrt(inverse_units)[..., None, :], np.zeros(())
@@ -125,12 +132,12 @@ class Span:
 @dataclass(frozen=True)
 class Inverse:
     precision: Precision
-    log_determinant: Array | None  # (B, C)
-    shrinkage: Array  # (B, C)
+    log_determinant: Array | None  # (B, G)
+    shrinkage: Array  # (B, G)
 
 
 def target_units(variances: Array, total: Array, target: str) -> Array:
-    """(B, C, d) the inverse of the shrinkage target's diagonal; zero for constant variables."""
+    """(B, G, d) the inverse of the shrinkage target's diagonal; zero for constant variables."""
     units = np.maximum(variances, tolerances.TARGET_FLOOR * total)
     live = total > 0
     if target == "identity":
@@ -144,9 +151,9 @@ def invert(
     freedom: Array,
     shrinkage: float | str,
     target: str,
-    with_determinant: bool,
+    with_determinant: bool = False,
 ) -> Inverse:
-    """`total` (B, 1, d) is each variable's variance over all classes, `freedom` (B, C) the dof."""
+    """`total` (B, 1, d) is each variable's variance over all classes, `freedom` (B, G) the dof."""
     live = (total > 0).sum(axis=-1)
     if shrinkage == 0:
         return _quasi_inverse(covariance, ratio(1.0, total), live)

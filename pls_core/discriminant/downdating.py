@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
+from ..core.dataset import Dataset
+from ..core.plans import Folds
 from ..linalg import tolerances
 from ..linalg.arrays import Array, diagonal, ratio
 from ..reduction.projection import Projection
-from ..validation.folds import Folds
 from .class_moments import ClassMoments, class_moments
 
 
@@ -33,14 +33,14 @@ def without(
     Only the fits that kept their digits are returned, with a mask (B,) that says which.
     """
     held, real = folds.held_rows(fits)
-    codes, weights = data.codes[held], data.row_weights[held] * real
+    codes, weights = data.y[held], data.row_weights[held] * real
     scatter = np.asarray(total.scatter)
     own = class_moments(
         rows[:, : held.shape[1]],
         total.shift,
         codes,
         weights,
-        data.n_classes,
+        data.task.outputs,
         "pooled" if scatter.shape[1] == 1 else "by class",
     )
     counts, gaps = total.counts - own.counts, own.means - total.means

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
+from ..core.dataset import Dataset
 from ..linalg import blocks, memory
 from ..linalg.arrays import Array, ratio, require_finite
 from ..linalg.standardise import first_estimate
@@ -15,7 +15,7 @@ from .covariance import column_blocks
 
 def by_rows(data: Dataset, form: Form) -> ClassMoments:
     """One pass that merges the moments of blocks."""
-    classes, p = data.n_classes, data.schema.n_features
+    classes, p = data.task.outputs, data.columns.count
     matrices = (classes if form == "by class" else 1) * p * p
     memory.require_memory(
         4 * matrices,
@@ -35,7 +35,7 @@ def by_rows(data: Dataset, form: Form) -> ClassMoments:
         )
 
     cells = max(memory.BLOCK // 2, 4 * (matrices + classes * p))
-    moments = blocks.reduce_blocks(data.X, of_block, merge, data.codes, data.weights, cells=cells)
+    moments = blocks.reduce_blocks(data.X, of_block, merge, data.y, data.weights, cells=cells)
     require_finite(moments.within)
     return moments
 
@@ -86,7 +86,7 @@ class _Residuals:
     def __getitem__(self, index: tuple[Any, slice]) -> Array:
         columns = index[1]
         rows = np.asarray(self.data.X[:, columns]) - self.shift[columns]
-        rows -= self.means[self.data.codes, columns]
+        rows -= self.means[self.data.y, columns]
         if self.data.weights is not None:
             rows *= np.sqrt(self.data.weights)[:, None]
         return np.asarray(rows[None, None])
@@ -98,7 +98,7 @@ def by_columns(data: Dataset, keep_rows: bool) -> ClassMoments:
     weights = None if data.weights is None else data.weights[None]
     pieces = [
         class_means(
-            (np.asarray(data.X[:, part]) - shift[part])[None], data.codes, weights, data.n_classes
+            (np.asarray(data.X[:, part]) - shift[part])[None], data.y, weights, data.task.outputs
         )
         for part in column_blocks(data.X)
     ]
@@ -109,4 +109,4 @@ def by_columns(data: Dataset, keep_rows: bool) -> ClassMoments:
         rows = np.empty(residuals.shape)
         for part in column_blocks(rows):
             rows[..., part] = residuals[..., part]
-    return ClassMoments(pieces[0][0], shift, means, rows=rows, codes=data.codes)
+    return ClassMoments(pieces[0][0], shift, means, rows=rows, codes=data.y)

@@ -2,9 +2,10 @@
 
 from .descriptors import describe
 from .folder import FaceFiles, Faces, list_faces, load_faces
+from .gallery import CalibrationWarning
 from .images import read_image
 from .orl import fetch_orl, is_orl
-from .recogniser import CalibrationWarning, FaceRecognizer, Identification
+from .recogniser import FaceRecognizer, Identification
 from .resample import block_average, resize
 from .synthetic import make_faces
 

@@ -8,8 +8,8 @@ from html import escape
 
 import numpy as np
 
+from ..core.text import printable
 from ..linalg.arrays import Array, ratio
-from ..validation.text import printable
 
 _WIDTH, _HEIGHT, _LEFT, _BOTTOM, _MARGIN = 640, 360, 58, 46, 14
 _LINE_COLOURS = {"PLS": "#0b62a4", "PCA": "#c75b12"}

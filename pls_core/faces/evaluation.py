@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.dataset import Dataset, by_first_appearance
+from ..core.dataset import Dataset
+from ..core.plans import Folds
+from ..core.progress import Tick, ignore
+from ..core.splits import make_folds
+from ..core.targets import by_first_appearance
 from ..linalg.arrays import Array
+from ..models.lda import LDA
 from ..validation.cross_validation import held_out
-from ..validation.folds import Folds
-from ..validation.protocol import Tick, ignore
-from ..validation.splits import make_folds
 from .descriptors import describe
 from .duplicates import copies
 from .folder import FaceFiles, Progress
+from .gallery import SHRINKAGE
 from .recogniser import FaceRecognizer
 
 
@@ -27,9 +30,9 @@ class Trial:
 
     @classmethod
     def of(
-        cls, files: FaceFiles, cv: Any, descriptor: str, progress: Progress | None = None
+        cls, files: FaceFiles, cv: Any, descriptor: Any, progress: Progress | None = None
     ) -> "Trial":
-        data = FaceRecognizer(descriptor)._dataset(files.read(progress), files.target)
+        data = FaceRecognizer(descriptor).dataset(files.read(progress), files.target)
         if np.bincount(files.target).max() < 2:
             raise ValueError(
                 "every person has one image, so none can be recognised once it is "
@@ -48,5 +51,12 @@ class Trial:
         ]
 
     def predict(self, model: Any, tick: Tick = ignore) -> Array:
-        """(C, n) the person that each held-out image is taken for."""
-        return np.asarray(held_out(model, self.data, self.folds, tick).values.argmax(axis=2))
+        """(E, n) the person that each held-out image is taken for."""
+        return np.asarray(
+            held_out(model.learner(), self.data, self.folds, tick).values.argmax(axis=2)
+        )
+
+
+def pipeline(kind: Any, n_components: int) -> Any:
+    """The recogniser's settings for `PLSDA`, or for `PCADA` to compare with."""
+    return kind(n_components, classifier=LDA(SHRINKAGE, "identity", "equal"), scale=False)

@@ -11,16 +11,20 @@ from typing import Any
 
 import numpy as np
 
-from ..discriminant.lda import LDA
-from ..discriminant.pcada import PCADA
-from ..discriminant.plsda import PLSDA
-from ..discriminant.qda import QDA
-from ..discriminant.reduced import classify_folds
-from ..estimator.dataset import Dataset
+from ..core.dataset import Dataset
+from ..core.plans import Folds
+from ..core.progress import Tick, ignore
+from ..core.tasks import Classification
+from ..discriminant.lda import Lda
+from ..discriminant.qda import Qda
+from ..learners.discriminate import Discriminate
+from ..learners.reduced import Reduced
 from ..linalg import memory
 from ..linalg.arrays import Array
-from ..validation.folds import Folds
-from ..validation.protocol import Tick, ignore
+from ..linalg.standardise import Scale
+from ..reduction.engine.batches import padded
+from ..reduction.pca import Pca
+from ..reduction.pls import Pls
 from .folder import Faces
 
 PROTOCOLS = ("refitted", "fitted once")
@@ -80,30 +84,32 @@ def reproduce(faces: Faces, components: list[int], tick: Tick = ignore) -> Repro
             f"{faces.data.shape[1]} pixels can give; ask for at most {most_components(faces)}"
         )
     counts, folds = np.array(components), Folds(np.arange(len(faces.target))[None])
-    classifiers: dict[str, Any] = {"LDA": LDA(0, priors="equal"), "QDA": QDA(0, 0, priors="equal")}
+    heads = {
+        "LDA": Discriminate(Lda(0, priors="equal"), "baek"),
+        "QDA": Discriminate(Qda(0, priors="equal", pooling=0), "baek"),
+    }
+    data = Dataset.of(Classification, faces.data, faces.target)
     predictions: dict[str, dict[str, Array]] = {protocol: {} for protocol in PROTOCOLS}
-    for method, model in (("PCA", PCADA(1)), ("PLS", PLSDA(1, coding="baek"))):
-        data = model._dataset(faces.data, faces.target)
+    for method, reducer in (("PCA", Pca(Scale(1, 1))), ("PLS", Pls(Scale(1, 1)))):
+        learner = Reduced(reducer, heads["LDA"], max(components))
         for protocol, scores_of in zip(PROTOCOLS, (_refitted, _fitted_once)):
-            logits = np.empty((len(classifiers), len(counts), data.n, data.n_classes))
+            logits = np.empty((len(heads), len(counts), data.n, data.task.outputs))
             with np.errstate(all="ignore"):
-                for fits, scores in scores_of(model, data, folds, max(components)):
-                    for values, classifier in zip(logits, classifiers.values()):
-                        classify_folds(values, classifier, scores, fits, data, folds, counts)
+                for fits, scores in scores_of(learner, data, folds, max(components)):
+                    for values, head in zip(logits, heads.values()):
+                        head.write_scores(values, scores, fits, data, folds, counts)
                     tick(len(fits))
-            for values, name in zip(logits, classifiers):
+            for values, name in zip(logits, heads):
                 predictions[protocol][f"{name}, {method}"] = values.argmax(axis=2)
     return Reproduction(components, faces.target, predictions)
 
 
-def _refitted(model: Any, data: Dataset, folds: Folds, most: int) -> Any:
-    for batch in model._batches(data, folds, most):
+def _refitted(learner: Reduced, data: Dataset, folds: Folds, most: int) -> Any:
+    for batch in learner.batches(data, folds, most):
         yield from batch.all_scores()
 
 
-def _fitted_once(model: Any, data: Dataset, folds: Folds, most: int) -> Any:
-    scores = model._reduce(data, most, with_scores=True).scores
-    scores = np.pad(scores, ((0, 0), (0, most - scores.shape[1])))
-    for part in memory.chunks(data.n, 8 * scores.size):
-        fits = np.arange(part.start, part.stop)
+def _fitted_once(learner: Reduced, data: Dataset, folds: Folds, most: int) -> Any:
+    scores = padded(learner.reducer.fit(learner.coded(data), most).scores_of(data.X), most)
+    for fits in memory.runs(0, data.n, 8 * scores.size):
         yield fits, np.broadcast_to(scores, (len(fits), *scores.shape))

@@ -7,11 +7,11 @@ from pathlib import PurePath
 
 import numpy as np
 
+from ..core.errors import FewerComponentsWarning
 from ..discriminant.coding import class_responses
-from ..estimator.errors import FewerComponentsWarning
 from ..linalg.arrays import Array
-from ..reduction.pca import PCA
-from ..reduction.pls import PLS
+from ..models.pca import PCA
+from ..models.pls import PLS
 from .drawing import error_chart, picture, score_chart, text
 from .folder import FaceFiles, Faces
 from .resample import resize

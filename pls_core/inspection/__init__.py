@@ -1,1 +1,1 @@
-"""Outlier diagnostics, intervals and plots."""
+"""Outlier diagnostics and intervals."""

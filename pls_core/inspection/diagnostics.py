@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.parameters import require_level
+from ..core.parameters import require_level
+from ..core.plans import Folds
+from ..core.splits import inner_labels, inseparable, make_folds
 from ..linalg.arrays import Array
-from ..reduction.base import Reducing
-from ..validation.folds import Folds
-from ..validation.progress import Progress
-from ..validation.splits import inner_labels, inseparable, make_folds
+from ..models.attributes import projection_of, reduction_of
+from ..models.reducing import Reducing
+from ..models.roles import Regressor
 from .outliers import Outliers, distances
 from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
-from .training import training_data
+from .training import refits, training_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,27 +34,29 @@ class Diagnostics:
     t2_limit: float  # for new rows
     q_limit: float
     _half_widths: Array = field(repr=False)  # (q,) of an interval with no leverage
-    _model: Reducing[Any] = field(repr=False)
+    _model: Reducing = field(repr=False)
 
     def outliers(self, X: Any) -> Outliers:
         """T² and Q of new rows, with the limits for new rows."""
-        model = self._model
-        rows = model._aligned(X)
-        t2, q = model._guarded(rows, model._known.names, distances, model._projection, rows)
-        return Outliers(t2, q, self.t2_limit, self.q_limit, model._projection, rows)
+        snapshot, fitted = self._model.snapshot, reduction_of(self._model)
+        rows = snapshot.aligned(X)
+        t2, q = snapshot.learner.guarded(
+            rows, snapshot.schema.columns.names, distances, fitted, rows
+        )
+        return Outliers(t2, q, self.t2_limit, self.q_limit, fitted, rows)
 
     def prediction_interval(self, X: Any) -> PredictionInterval:
         """Where the response of each new row lies, with probability `level`."""
-        if not len(self._half_widths):
+        if not isinstance(self._model, Regressor):
             raise TypeError(f"{self._model!r} predicts no response; intervals need PLS or PCR")
-        predicted = np.asarray(getattr(self._model, "predict")(X))
-        inflation = _inflation(self.outliers(X).t2, self._model._projection.x.count.item())
+        predicted = np.asarray(self._model.predict(X))
+        inflation = _inflation(self.outliers(X).t2, projection_of(self._model).x.count.item())
         half = (np.sqrt(inflation)[:, None] * self._half_widths).reshape(predicted.shape)
         return PredictionInterval(predicted, predicted - half, predicted + half)
 
 
 def diagnose(
-    model: Reducing[Any],
+    model: Reducing,
     X: Any,
     y: Any = None,
     level: float = 0.95,
@@ -70,8 +73,8 @@ def diagnose(
     """
     require_level("level", level)
     data = training_data(model, X, y, sample_weight, groups)
-    projection, weights = model._projection, np.array(data.row_weights)
-    n, K = float(weights.sum()), len(projection)
+    fitted, weights = reduction_of(model), np.array(data.row_weights)
+    n, K = float(weights.sum()), len(fitted.inner.projection)
     if not 0 < K < n - 1:
         raise ValueError(
             f"{K} components leave no spread to judge {n:g} rows by; "
@@ -86,24 +89,24 @@ def diagnose(
         raise ValueError(
             "all the rows are in one group, so none can be held out; give at least two groups"
         )
-    held_q, errors = np.empty(len(folds.rows)), np.empty((len(folds.rows), data.Y.shape[1]))
-    with Progress("holding out", len(folds), progress) as bar, np.errstate(all="ignore"):
-        for fit, refitted in model._resampled(data, folds):
-            slots = folds.slots(np.array([fit]))[0]
-            rows = np.asarray(data.X[folds.rows[slots]])
-            t2, held_q[slots] = distances(refitted, rows)
-            if errors.size:
-                errors[slots] = (
-                    data.Y[folds.rows[slots]] - refitted.predict(rows)
-                ) ** 2 / _inflation(t2, refitted.x.count.item())[:, None]
-            bar.advance(1)
-    t2, q = distances(projection, data.X)
+    responses = data.task.outputs * isinstance(model, Regressor)
+    held_q, errors = np.empty(len(folds.rows)), np.empty((len(folds.rows), responses))
+    for fit, refitted in refits(model, data, folds, progress):
+        slots = folds.slots(np.array([fit]))[0]
+        rows = np.asarray(data.X[folds.rows[slots]])
+        t2, held_q[slots] = distances(refitted, rows)
+        if responses:
+            inflation = _inflation(t2, refitted.inner.projection.x.count.item())
+            errors[slots] = (data.y[folds.rows[slots]] - refitted.values(rows)) ** 2 / inflation[
+                :, None
+            ]
+    t2, q = distances(fitted, data.X)
     training = Outliers(
         t2,
         q,
         (n - 1) ** 2 / n * beta_quantile(level, K / 2, (n - K - 1) / 2),
         scaled_chi2_quantile(level, q, weights),
-        projection,
+        fitted,
         data.X,
     )
     # A row that is held out in several repeats is still one row.

@@ -4,22 +4,21 @@ The intervals cover the estimator's own mean. Both methods shrink, so they are n
 the true coefficient.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
-from ..estimator.parameters import require_count, require_level
+from ..core.dataset import Dataset
+from ..core.parameters import require_count, require_level
+from ..core.plans import Draws
+from ..core.splits import make_folds
 from ..linalg.arrays import Array
 from ..linalg.memory import require_memory
-from ..reduction.regression import Regression
-from ..validation.folds import Draws, Folds
-from ..validation.progress import Progress
-from ..validation.splits import make_folds
+from ..models.attributes import projection_of
+from ..models.roles import Regressor
 from .quantiles import two_sided_t
-from .training import training_data
+from .training import refits, training_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +33,7 @@ class CoefficientIntervals:
 
 
 def jackknife(
-    model: Regression,
+    model: Regressor,
     X: Any,
     y: Any,
     level: float = 0.95,
@@ -56,18 +55,19 @@ def jackknife(
         )
     counted = np.bincount(folds.fits, data.row_weights) > 0
     count = int(counted.sum())
-    coef = model.coef_
+    coef = projection_of(model).coefficients()
     sums, squares = np.zeros((2, *coef.shape))
-    for fit, refitted in _coefficients(model, data, folds, progress):
-        sums += counted[fit] * (refitted - coef)
-        squares += counted[fit] * (refitted - coef) ** 2
+    for fit, refitted in refits(model, data, folds, progress):
+        change = counted[fit] * (refitted.inner.projection.coefficients() - coef)
+        sums += change
+        squares += change**2
     sd = np.sqrt(np.maximum(squares - sums**2 / count, 0) * (count - 1) / count)
     half = two_sided_t(level, count - 1) * sd
     return CoefficientIntervals(coef, sd, coef - half, coef + half, level)
 
 
 def bootstrap(
-    model: Regression,
+    model: Regressor,
     X: Any,
     y: Any,
     level: float = 0.95,
@@ -85,34 +85,25 @@ def bootstrap(
         raise ValueError(
             "all the rows are in one group, so every draw is the same; give at least two groups"
         )
-    coef = model.coef_
+    coef = projection_of(model).coefficients()
     require_memory(
         2 * n_resamples * coef.size,
         f"{n_resamples:,} sets of coefficients",
         "ask for fewer resamples, or use the jackknife",
     )
     drawn = np.empty((n_resamples, *coef.shape))
-    for fit, refitted in _coefficients(
-        model, data, Draws(n_resamples, data.groups, data.n, seed), progress
+    for fit, refitted in refits(
+        model, data, Draws(np.arange(n_resamples), data.groups, data.n, seed), progress
     ):
-        drawn[fit] = refitted
+        drawn[fit] = refitted.inner.projection.coefficients()
     lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     return CoefficientIntervals(coef, drawn.std(axis=0, ddof=1), lower, upper, level)
 
 
 def _checked(
-    model: Regression, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
+    model: Regressor, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
 ) -> Dataset:
-    if not isinstance(model, Regression):
+    if not isinstance(model, Regressor):
         raise TypeError(f"{model!r} has no regression coefficients; pass a fitted PLS or PCR")
     require_level("level", level)
     return training_data(model, X, y, sample_weight, groups)
-
-
-def _coefficients(
-    model: Regression, data: Dataset, plan: Folds | Draws, progress: bool
-) -> Iterator[tuple[int, Array]]:
-    with Progress("resampling", len(plan), progress) as bar, np.errstate(all="ignore"):
-        for fit, projection in model._resampled(data, plan):
-            yield fit, projection.coefficients()
-            bar.advance(1)

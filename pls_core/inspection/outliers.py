@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..learners.preprocessed import Prepared
 from ..linalg import blocks, memory, tolerances
 from ..linalg.arrays import Array, Source, squares
-from ..preprocessing.steps import apply_steps
-from ..reduction.projection import Projection
+from ..reduction.projection import Projection, Reduction
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +16,7 @@ class Outliers:
     q: Array  # (m,) squared residual of the standardised row
     t2_limit: float
     q_limit: float
-    _projection: Projection = field(repr=False)
+    _fitted: Prepared[Reduction] = field(repr=False)
     _rows: Source = field(repr=False)
 
     @property
@@ -27,25 +27,26 @@ class Outliers:
     @property
     def t2_contributions(self) -> Array:
         """(m, p) each variable's part of T². A complete row's parts sum to it."""
-        model = self._projection
-        Z, scores, _ = _decompose(model, np.asarray(self._rows))
+        model = self._fitted.inner.projection
+        Z, scores, _ = _decompose(self._fitted, np.asarray(self._rows))
         return np.asarray(Z * (scores / _variances(model) @ model.rotations))
 
     @property
     def q_contributions(self) -> Array:
         """(m, p) each variable's part of Q."""
-        return np.asarray(_decompose(self._projection, np.asarray(self._rows))[2] ** 2)
+        return np.asarray(_decompose(self._fitted, np.asarray(self._rows))[2] ** 2)
 
 
-def distances(model: Projection, X: Source) -> tuple[Array, Array]:
+def distances(fitted: Prepared[Reduction], X: Source) -> tuple[Array, Array]:
     """T² and Q of each row."""
+    variances = _variances(fitted.inner.projection)
 
     def of_block(block: Array) -> Array:
-        Z, scores, residuals = _decompose(model, block)
+        Z, scores, residuals = _decompose(fitted, block)
         q = squares(residuals)
         # A model that spans all the variables leaves only rounding.
         return np.column_stack(
-            [scores**2 @ (1 / _variances(model)), q * (q > tolerances.TIE**2 * squares(Z))]
+            [scores**2 @ (1 / variances), q * (q > tolerances.TIE**2 * squares(Z))]
         )
 
     t2, q = blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 4).T
@@ -57,9 +58,10 @@ def _variances(model: Projection) -> Array:
     return np.asarray(model.energy / (count - (count > 1)))
 
 
-def _decompose(model: Projection, X: Array) -> tuple[Array, Array, Array]:
+def _decompose(fitted: Prepared[Reduction], X: Array) -> tuple[Array, Array, Array]:
     """Standardised rows, their scores and their residuals. Missing cells give zeros."""
-    scores, Z = model.scores(X), model.x.apply(apply_steps(model.steps, X))
+    model, X = fitted.inner.projection, fitted.prepare(X)
+    scores, Z = model.scores(X), model.x.apply(X)
     missing = np.isnan(Z)
     residuals = Z - scores @ model.loadings
     Z[missing] = residuals[missing] = 0

@@ -28,24 +28,24 @@ class Job:
     rows_convert: bool = False  # whether each product has to shift X
     gram_converts: bool = False
     passes_are_dear: bool = False  # X is on disk or on a cluster
-    principal: bool = False  # eigenvectors are wanted, so the matrix must be written out
+    needs_matrix: bool = False  # eigenvectors are wanted, so Z'Z or ZZ' must be written out
     kept: int | None = None
 
 
 def cheapest(job: Job) -> Route:
     n, p = job.n, job.p
-    wide = min(p, job.kept or p) > 1.2 * n or (job.principal and p >= n)
+    wide = min(p, job.kept or p) > 1.2 * n or (job.needs_matrix and p >= n)
     costs: dict[Route, float] = {}
-    if not job.principal:
+    if not job.needs_matrix:
         costs["rows"] = _rows(job)
     if wide:
         costs["gram"] = _gram(job)
-        if not job.principal:
+        if not job.needs_matrix:
             costs["implicit gram"] = _implicit_gram(job)
     if p <= n and (job.partitions or job.fits == 1):
         held = (job.fits / max(job.partitions, 1) + 1) * p * p
         lean = job.partitions or 10 * p < n or p * p < memory.COPY_FOR_A_FIT // 8
-        if (job.fits == 1 or held <= memory.FOLD_MOMENTS) and (lean or job.principal):
+        if (job.fits == 1 or held <= memory.FOLD_MOMENTS) and (lean or job.needs_matrix):
             costs["scatter"] = _scatter(job)
         if job.partitions and (job.largest_fold * p <= memory.BLOCK or "scatter" not in costs):
             costs["downdated"] = _downdated(job) * (1e3 if job.passes_are_dear else 1)
@@ -64,15 +64,15 @@ def cells_per_fit(job: Job, route: Route) -> float:
     n, p, q, K = job.n, job.p, job.q, job.components
     scalings = (5 * p if job.own_scales or job.partitions else 0) + (10 * p if job.kept else 0)
     if route == "scatter":
-        return (6 if job.principal else 2) * (p + q) ** 2 + 4 * K * p
+        return (6 if job.needs_matrix else 2) * (p + q) ** 2 + 4 * K * p
     if route == "downdated":
-        return (5 * job.largest_fold + 3 * K + 2 * q + 12 + 3 * p * job.principal) * (p + q)
+        return (5 * job.largest_fold + 3 * K + 2 * q + 12 + 3 * p * job.needs_matrix) * (p + q)
     common = scalings + 3 * q * (n + q) + 4 * n
     if route == "rows":
         return common + (3 * K + 2 * q + 4) * p + K * n
     if route == "implicit gram":
         return common + 5 * K * n + q * p
-    return common + 5 * K * n + (1.5 * job.own_scales + 3 * job.principal) * n * n
+    return common + 5 * K * n + (1.5 * job.own_scales + 3 * job.needs_matrix) * n * n
 
 
 def _product(job: Job, route: Route, vectors: int = 1) -> float:

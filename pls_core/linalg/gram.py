@@ -6,6 +6,7 @@ from .arrays import Array, ratio, squares
 from .costs import Route
 from .operator import Explicit, Operator
 from .rows import Rows
+from .standardise import Scale
 
 
 class Gram(Explicit):
@@ -16,13 +17,13 @@ class Gram(Explicit):
 
     lifted_parts = 2
 
-    def __init__(self, through: Rows, stored: bool, scale: bool) -> None:
+    def __init__(self, through: Rows, stored: bool, scale: Scale) -> None:
         self.through = through
         self.x, self.y, self.rows = through.x, through.y, through.rows
         self.n = through.table.shape[0]
         self._stored = stored
         through.table.shift_every_product()  # coordinates magnify any rounding in them
-        self._prepare(scale)
+        self._prepare(scale.x > 0)
 
     def _prepare(self, scaled: bool) -> None:
         if self._stored:
@@ -30,7 +31,7 @@ class Gram(Explicit):
         else:
             self._squared = self.x.multiplier**2
 
-    def _rescale(self, columns: Array) -> None:
+    def rescale(self, columns: Array) -> None:
         self.through = self.through.keeping(columns)
         self._prepare(scaled=True)
 
@@ -90,5 +91,5 @@ class Gram(Explicit):
         return coordinates, self.metric(coordinates)
 
 
-def on_route(route: Route, rows: Rows, scale: bool) -> Operator:
+def on_route(route: Route, rows: Rows, scale: Scale) -> Operator:
     return rows if route == "rows" else Gram(rows, route == "gram", scale)

@@ -1,4 +1,4 @@
-"""What the kernel may ask of the data."""
+"""What a reduction may ask of the data."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -64,10 +64,10 @@ class Operator(ABC):
         """The same fits with only these variables (B, 1, p)."""
         narrowed = copy.copy(self)
         narrowed.x = self.x.keeping(columns)
-        narrowed._rescale(columns)
+        narrowed.rescale(columns)
         return narrowed
 
-    def _rescale(self, columns: Array) -> None:
+    def rescale(self, columns: Array) -> None:
         """Bring up to date whatever was computed from the multipliers."""
 
 

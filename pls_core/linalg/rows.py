@@ -6,7 +6,7 @@ from . import memory
 from .arrays import Array, Source
 from .operator import Operator
 from .shifted import Shifted
-from .standardise import Scaling, standardise
+from .standardise import Scale, Scaling, standardise
 
 
 class Rows(Operator):
@@ -16,7 +16,7 @@ class Rows(Operator):
     """
 
     def __init__(
-        self, table: Shifted, x: Scaling, Y: Array, weights: Array | None, scale: bool
+        self, table: Shifted, x: Scaling, Y: Array, weights: Array | None, scale: Scale
     ) -> None:
         self.table = table
         self.x = x
@@ -25,14 +25,14 @@ class Rows(Operator):
             np.ones((1, 1, Y.shape[1])) if self.weights is None else self.weights
         ) / x.count
 
-    def _take(self, Y: Array, weights: Array | None, scale: bool) -> None:
+    def _take(self, Y: Array, weights: Array | None, scale: Scale) -> None:
         self.weights = None if weights is None else weights[:, None]
         self.rows = (
             np.array([[[Y.shape[1]]]])
             if self.weights is None
             else (self.weights > 0).sum(axis=2, keepdims=True)
         )
-        standard, self.y = standardise(Y, self.weights, scale)
+        standard, self.y = standardise(Y, self.weights, scale.y)
         self.Y = standard.mT
 
     def weigh(self, scores: Array) -> Array:
@@ -76,9 +76,9 @@ class Rows(Operator):
 class SmallRows(Rows):
     """One fit on a table so small that building Z saves more calls than it costs."""
 
-    def __init__(self, X: Array, Y: Array, weights: Array | None, scale: bool) -> None:
+    def __init__(self, X: Array, Y: Array, weights: Array | None, scale: Scale) -> None:
         self._take(Y, weights, scale)
-        Z, self.x = standardise(X[None], self.weights, scale)
+        Z, self.x = standardise(X[None], self.weights, scale.x)
         self.Z = Z[0]
 
     def times(self, directions: Array) -> Array:
@@ -89,19 +89,19 @@ class SmallRows(Rows):
         product: Array = vectors @ self.Z
         return product
 
-    def _rescale(self, columns: Array) -> None:
+    def rescale(self, columns: Array) -> None:
         self.Z = self.Z * columns[0]
 
 
 def rows_of_one_fit(
-    X: Source, Y: Array, weights: Array | None, scale: bool, table: Shifted | None = None
+    X: Source, Y: Array, weights: Array | None, scale: Scale, table: Shifted | None = None
 ) -> Rows:
     """For one weight vector (n,), with a shift that suits it."""
     table = table or Shifted(X, weights, memory.COPY_FOR_A_FIT, always_shift=True)
     batch = None if weights is None else weights[None]
-    x, unsound = table.scaling(batch, scale)
+    x, unsound = table.scaling(batch, scale.x)
     if unsound[0]:
         table = Shifted(X, weights, 0, always_shift=True)
         table.shift = (x.shift + x.mean)[0, 0]
-        x, _ = table.scaling(batch, scale)
+        x, _ = table.scaling(batch, scale.x)
     return Rows(table, x, Y, batch, scale)

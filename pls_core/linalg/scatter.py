@@ -8,7 +8,7 @@ from . import tolerances
 from .arrays import Array, diagonal
 from .moments import Moments
 from .operator import Explicit
-from .standardise import Scaling
+from .standardise import Scale, Scaling
 
 
 class _FromMoments(Explicit):
@@ -17,11 +17,11 @@ class _FromMoments(Explicit):
     _unscaled_cross: Array
 
     def _standardise(
-        self, count: Array, shift: Array, mean: Array, squares: Array, p: int, scale: bool
+        self, count: Array, shift: Array, mean: Array, squares: Array, p: int, scale: Scale
     ) -> None:
         self.x, self.y = (
-            Scaling.of(count, shift[..., side], mean[..., side], squares[..., side], scale)
-            for side in (slice(p), slice(p, None))
+            Scaling.of(count, shift[..., side], mean[..., side], squares[..., side], power)
+            for side, power in ((slice(p), scale.x), (slice(p, None), scale.y))
         )
 
     def cross(self) -> Array:
@@ -32,7 +32,7 @@ class _FromMoments(Explicit):
 class Scatter(_FromMoments):
     """Each fit has its own moments."""
 
-    def __init__(self, fits: Sequence[Moments], p: int, scale: bool) -> None:
+    def __init__(self, fits: Sequence[Moments], p: int, scale: Scale) -> None:
         self.rows = np.array([[[fit.rows]] for fit in fits])
         self._standardise(
             np.array([[[fit.count]] for fit in fits]),
@@ -48,7 +48,7 @@ class Scatter(_FromMoments):
             np.multiply(fit.scatter[:p, :p], multiplier, out=matrix)
             matrix *= multiplier.T
 
-    def _rescale(self, columns: Array) -> None:
+    def rescale(self, columns: Array) -> None:
         self._matrix = self._matrix * columns * columns.mT
 
     def matrix(self) -> Array:
@@ -66,7 +66,7 @@ class Downdated(_FromMoments):
     """
 
     def __init__(
-        self, total: Moments, left_out: Array, weights: Array, p: int, scale: bool
+        self, total: Moments, left_out: Array, weights: Array, p: int, scale: Scale
     ) -> None:
         self.rows = total.rows - (weights > 0).sum(axis=1)[:, None, None]
         count = total.count - weights.sum(axis=1)[:, None, None]

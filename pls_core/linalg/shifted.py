@@ -59,7 +59,7 @@ class Shifted:
             return product
         return self._contract(contrasts, axis=0)
 
-    def scaling(self, weights: Array | None, scale: bool) -> tuple[Scaling, Array]:
+    def scaling(self, weights: Array | None, power: float) -> tuple[Scaling, Array]:
         """The scaling under each row of weights (B, n), and which fits (B,) lost digits."""
         n, whole = self.shape[0], self._whole
         counted = np.ones((1, n)) if weights is None else weights
@@ -76,15 +76,15 @@ class Shifted:
         fits, columns = np.divmod(np.flatnonzero(squares < raw), self.shape[1])
         for part in memory.chunks(len(fits), 4 * n, memory.BLOCK):
             cells = np.asarray(self.source[:, columns[part]]).T[..., None]
-            exact = standardise(cells, counted[fits[part], None], scale=False)[1]
+            exact = standardise(cells, counted[fits[part], None], power=0)[1]
             squares[fits[part], columns[part]] = exact.squares[:, 0, 0]
         x = Scaling.of(
-            count[:, None], self.shift[None, None], mean[:, None], squares[:, None], scale
+            count[:, None], self.shift[None, None], mean[:, None], squares[:, None], power
         )
         if not len(fits):
             return x, np.zeros(len(count), bool)
         # The columns are exact again, but products with D still round in proportion to `raw`.
-        rounding = np.vecdot(raw, x.multiplier[:, 0] ** 2) if scale else raw.sum(axis=1)
+        rounding = np.vecdot(raw, x.multiplier[:, 0] ** 2) if power else raw.sum(axis=1)
         return x, rounding > x.size[:, 0, 0]
 
     @cached_property

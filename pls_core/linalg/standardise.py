@@ -11,6 +11,14 @@ SAMPLE_ROWS = 16
 
 
 @dataclass(frozen=True)
+class Scale:
+    """Each column is divided by its standard deviation to this power."""
+
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
 class Scaling:
     """Z = (X - shift - mean) * multiplier. Arrays are (B, 1, p); B is 1 where fits share one.
 
@@ -26,11 +34,12 @@ class Scaling:
     size: Array  # (B, 1, 1) the trace of Z'Z
 
     @classmethod
-    def of(cls, count: Array, shift: Array, mean: Array, squares: Array, scale: bool) -> "Scaling":
+    def of(cls, count: Array, shift: Array, mean: Array, squares: Array, power: float) -> "Scaling":
         varies = squares > 0
-        if scale:
+        if power:
             divisor = count - (count > 1)
             multiplier = np.divide(divisor, squares, out=np.zeros(squares.shape), where=varies)
+            multiplier = multiplier if power == 1 else multiplier**power
             size = multiplier @ squares.mT
             np.sqrt(multiplier, out=multiplier)
         else:
@@ -61,7 +70,7 @@ class Scaling:
         return standard
 
 
-def standardise(table: Array, weights: Array | None, scale: bool) -> tuple[Array, Scaling]:
+def standardise(table: Array, weights: Array | None, power: float) -> tuple[Array, Scaling]:
     """Z (B, n, p) of a small table (B or 1, n, p) under weights (B or 1, 1, n)."""
     # Subtracting one of the fit's own rows leaves a constant column exactly zero.
     if weights is None:
@@ -73,8 +82,8 @@ def standardise(table: Array, weights: Array | None, scale: bool) -> tuple[Array
     Z = table - shift
     mean = weights @ Z / count
     Z -= mean
-    scaling = Scaling.of(count, shift, mean, weights @ (Z * Z), scale)
-    if scale:
+    scaling = Scaling.of(count, shift, mean, weights @ (Z * Z), power)
+    if power:
         Z *= scaling.multiplier
     return Z, scaling
 

@@ -1,8 +1,8 @@
-"""Steps for spectra, given to a model as ``steps=[…]``. Each keeps the shape of X."""
+"""Steps for spectra, given to a model as ``steps=[…]``."""
 
 from .msc import MSC
 from .savitzky_golay import SavitzkyGolay
 from .snv import SNV
-from .steps import preprocess
+from .steps import Step, Transform, preprocess
 
-__all__ = ["MSC", "SNV", "SavitzkyGolay", "preprocess"]
+__all__ = ["MSC", "SNV", "SavitzkyGolay", "Step", "Transform", "preprocess"]

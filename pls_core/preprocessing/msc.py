@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimator.registry import register
+from ..core.dataset import Columns, Dataset
 from ..linalg import blocks
-from ..linalg.arrays import Array, Source, ratio, squares
-from .steps import Step, centre_rows
+from ..linalg.arrays import Array, ratio, squares
+from .steps import RowStep, centre_rows
 
 
-@register
 @dataclass(frozen=True, eq=False, repr=False)
-class MSC(Step):
+class MSC(RowStep):
     """Fit each spectrum as a + b · reference, and replace it by (spectrum - a) / b.
 
     The reference is the mean training spectrum unless one is given. A flat spectrum stays flat.
@@ -21,18 +20,17 @@ class MSC(Step):
 
     reference: Array | None = None
 
-    @property
-    def learns(self) -> bool:
-        return self.reference is None
+    def learn(self, data: Dataset) -> "MSC":
+        sums, counts = blocks.reduce_blocks(data.X, _observed_sums, operator.iadd, data.row_weights)
+        return MSC(ratio(sums, counts, np.nan))
 
-    def learned(self, X: Source, weights: Array) -> "MSC":
+    def fixed(self, columns: Columns) -> "MSC | None":
         if self.reference is None:
-            sums, counts = blocks.reduce_blocks(X, _observed_sums, operator.iadd, weights)
-            return MSC(ratio(sums, counts, np.nan))
+            return None
         reference = np.array(self.reference, dtype=float)
-        if reference.shape != X.shape[1:] or not np.isfinite(reference).all():
+        if reference.shape != (columns.count,) or not np.isfinite(reference).all():
             raise ValueError(
-                f"the reference of MSC must be {X.shape[1]} finite numbers, one for "
+                f"the reference of MSC must be {columns.count} finite numbers, one for "
                 "each column of X; pass one spectrum, or none to use the mean"
             )
         return MSC(reference)

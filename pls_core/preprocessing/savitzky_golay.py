@@ -6,15 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..estimator.parameters import is_count, require
-from ..estimator.registry import register
+from ..core.parameters import is_count, require
 from ..linalg.arrays import Array
-from .steps import Step
+from .steps import RowStep
 
 
-@register
 @dataclass(frozen=True)
-class SavitzkyGolay(Step):
+class SavitzkyGolay(RowStep):
     """Replace each cell by a polynomial fitted to the window round it, or by its derivative.
 
     Columns must be evenly spaced, `spacing` apart. The ends use the first and last full window.

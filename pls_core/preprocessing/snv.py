@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimator.registry import register
 from ..linalg.arrays import Array, ratio, squares
-from .steps import Step, centre_rows
+from .steps import RowStep, centre_rows
 
 
-@register
 @dataclass(frozen=True)
-class SNV(Step):
+class SNV(RowStep):
     """Give each spectrum a mean of 0 and a standard deviation of 1. A flat one becomes zeros."""
 
     def apply(self, spectra: Array) -> Array:

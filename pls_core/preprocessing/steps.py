@@ -1,28 +1,54 @@
 """What a step is, and how a list of them is learned and applied."""
 
+import copy
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ..estimator.tables import as_table, naming_bad_cells
+from ..core.dataset import Columns, Dataset
+from ..core.inputs import naming_bad_cells
+from ..core.tasks import Task
 from ..linalg import blocks, memory
 from ..linalg.arrays import Array, NonFinite, Source, ratio
 
 
-class Step:
-    """A frozen dataclass that treats each spectrum alone. A missing cell stays missing."""
+class Transform:
+    """What a step has learned: a function that treats each row alone."""
 
-    @property
-    def learns(self) -> bool:
-        """Whether it takes anything from the training rows, and so is redone in each fold."""
-        return False
-
-    def learned(self, X: Source, weights: Array) -> "Step":
-        return self
-
-    def apply(self, spectra: Array) -> Array:
+    def apply(self, rows: Array) -> Array:
+        """(m, p) floats, which it may overwrite, to (m, any number). NaN is a missing cell."""
         raise NotImplementedError
+
+    def gives(self, columns: Columns) -> Columns:
+        """The columns of its results. Where their number differs from this, they have no names."""
+        return columns
+
+
+class Step:
+    """Preprocessing that travels with a model. A new step writes `learn`."""
+
+    # Setting these to False only makes a step faster.
+    uses_y: ClassVar[bool] = True
+    may_add_columns: ClassVar[bool] = True
+
+    def fixed(self, columns: Columns) -> Transform | None:
+        """The transform, if it needs no rows to learn from. Then it serves every fold."""
+        return None
+
+    def learn(self, data: Dataset) -> Transform:
+        """From the training rows, which are all that `data` holds."""
+        raise NotImplementedError
+
+
+class RowStep(Step, Transform):
+    """A step that learns nothing and keeps the columns, and so is its own transform."""
+
+    uses_y = may_add_columns = False
+
+    def fixed(self, columns: Columns) -> Transform | None:
+        return self
 
 
 def as_steps(steps: Any) -> tuple[Step, ...]:
@@ -30,45 +56,68 @@ def as_steps(steps: Any) -> tuple[Step, ...]:
         return ()
     if not isinstance(steps, (list, tuple)) or not all(isinstance(s, Step) for s in steps):
         raise ValueError(
-            f"steps is {steps!r}; it must be a list of SNV(), MSC() or "
-            "SavitzkyGolay(…). Put other transformers in a scikit-learn Pipeline"
+            f"steps is {steps!r}; it must be a list of steps, such as [SNV()] or your own "
+            "subclass of Step. Put other transformers in a scikit-learn Pipeline"
         )
     return tuple(steps)
 
 
-def apply_steps(steps: Sequence[Step], X: Source) -> Source:
+def apply_steps(transforms: Sequence[Transform], X: Source) -> Source:
     def of_block(block: Array) -> Array:
         if np.isinf(block).any():  # a step would turn it into a missing cell
             raise NonFinite
         block = block.astype(float)
-        for step in steps:
-            block = step.apply(block)
+        for transform in transforms:
+            block = transform.apply(block)
         return block
 
-    if not steps:
+    if not transforms:
         return X
     return blocks.map_rows(
         X, lambda rows: blocks.stack_blocks(rows, of_block, cells=memory.BLOCK // 8)
     )
 
 
-def learn_steps(
-    steps: Sequence[Step], X: Source, weights: Array
-) -> tuple[tuple[Step, ...], Source]:
-    """The steps as learned from these rows, and all of X after them."""
-    learned = []
+def fixed_prefix(steps: Sequence[Step], columns: Columns) -> tuple[list[Transform], Columns]:
+    """The transforms of the leading steps that need no rows, and the columns after them."""
+    transforms: list[Transform] = []
     for step in steps:
-        learned.append(step.learned(X, weights))
-        X = apply_steps(learned[-1:], X)
-    return tuple(learned), X
+        if (transform := step.fixed(columns)) is None:
+            break
+        transforms.append(transform)
+        columns = _columns_after(transform, columns, transform.apply(np.ones((1, columns.count))))
+    return transforms, columns
 
 
-def preprocess(steps: Sequence[Step], X: Any) -> Source:
+def learn_steps(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transform, ...], Dataset]:
+    """The steps as learned from the rows that have weight, and all the rows after them."""
+    transforms = []
+    for step in steps:
+        transform = step.fixed(data.columns)
+        if transform is None:
+            training = data.weighted_rows()
+            if not step.uses_y:
+                training = replace(training, task=Task(), y=np.empty((training.n, 0)))
+            # A copy, so that a step which keeps what it learns on itself carries nothing over.
+            transform = copy.deepcopy(step).learn(training)
+        X = apply_steps([transform], data.X)
+        data = replace(data, X=X, columns=_columns_after(transform, data.columns, X))
+        transforms.append(transform)
+    return tuple(transforms), data
+
+
+def preprocess(steps: Sequence[Step], X: Any) -> Array:
     """The spectra after these steps, to look at. To fit, give the steps to the model instead."""
-    table, names = as_table(X)
-    return naming_bad_cells(
-        table, names, learn_steps, as_steps(steps), table, np.ones(table.shape[0]), nan_allowed=True
-    )[1]
+    data = Dataset.of(Task, X, None)
+    result: Array = naming_bad_cells(
+        data.X, data.columns.names, learn_steps, as_steps(steps), data, nan_allowed=True
+    )[1].X
+    return result
+
+
+def _columns_after(transform: Transform, columns: Columns, result: Source) -> Columns:
+    given = transform.gives(columns)
+    return given if given.count == result.shape[1] else Columns(result.shape[1])
 
 
 def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:

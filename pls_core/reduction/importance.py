@@ -3,23 +3,14 @@
 import numpy as np
 
 from ..linalg import tolerances
-from ..linalg.arrays import Array, ratio, squares
-from ..linalg.operator import Operator
-from .components import Components
-from .projection import Projection, orthonormalised
+from ..linalg.arrays import Array, ratio
+from .projection import Projection
 
 
 def vip(weights: Array, y_energy: Array) -> Array:
     """Variable importance in projection, from unit weights (…, K, p) and the Y they explain."""
     shares = ratio(y_energy, y_energy.sum(axis=-1, keepdims=True))
     return np.asarray(np.sqrt(weights.shape[-1] * (shares[..., None, :] @ weights**2)[..., 0, :]))
-
-
-def most_important(operator: Operator, pilot: Components, keep: int) -> Array:
-    """(B, 1, p) marks the variables of highest VIP in each fit."""
-    weights = orthonormalised(operator.in_variables(pilot.directions))
-    importance = vip(weights, pilot.energy[..., 0] * squares(pilot.y_loadings))
-    return top_variables(importance, keep)[:, None]
 
 
 def top_variables(importance: Array, keep: int) -> Array:

@@ -1,14 +1,14 @@
 """The classical NIPALS iteration over the observed cells only."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..estimator.errors import warn
+from ..core.errors import warn
 from ..linalg import tolerances
 from ..linalg.arrays import Array, NonFinite, ratio
 from ..linalg.eigen import dominant_vectors
-from ..linalg.standardise import Scaling, standardise
-from .importance import top_variables, vip
-from .method import Method
+from ..linalg.standardise import Scale, Scaling, standardise
 from .projection import Projection
 
 _MOST_ITERATIONS = 5000
@@ -16,21 +16,64 @@ _STEPS_BETWEEN_LEAPS = 8
 _LONGEST_LEAP = 0.05
 
 
-def fit_observed(method: Method, X: Array, Y: Array, weights: Array, most: int) -> Projection:
-    if np.isinf(X).any():
-        raise NonFinite
-    used = weights > 0
-    X, Y, weights = np.asarray(X[used], dtype=float), Y[used], weights[used]
-    seen = ~np.isnan(X)
-    x = _observed_scaling(X, seen, weights, method.scale)
-    standard, y = standardise(Y[None], weights[None, None], method.scale)
-    if method.keep is not None and method.keep < X.shape[1]:
-        pilot = _iterate(method, x, y, X, standard[0], weights, method.pilot_size(Y.shape[1]))
-        x = x.keeping(top_variables(vip(pilot.weights, pilot.y_energy), method.keep))
-    return _iterate(method, x, y, X, standard[0], weights, most)
+@dataclass(frozen=True)
+class Observed:
+    """The rows that have weight, with NaN for their missing cells."""
+
+    x: Scaling
+    y: Scaling
+    X: Array
+    Y: Array  # standardised
+    weights: Array
+
+    @classmethod
+    def of(cls, X: Array, Y: Array, weights: Array, scale: Scale) -> "Observed":
+        if np.isinf(X).any():
+            raise NonFinite
+        used = weights > 0
+        X, weights = np.asarray(X[used], dtype=float), weights[used]
+        standard, y = standardise(Y[None, used], weights[None, None], scale.y)
+        return cls(_observed_scaling(X, ~np.isnan(X), weights, scale.x), y, X, standard[0], weights)
+
+    def components(self, most: int, supervised: bool = True) -> Projection:
+        x, y, X, weights = self.x, self.y, self.X, self.weights
+        seen = ~np.isnan(X) * 1.0
+        Z, Y = np.where(seen, x.apply(X), 0.0), self.Y.copy()
+        most = min(most, len(X) - 1, int(np.count_nonzero(x.multiplier)))
+        rotations, loadings, iterated = np.empty((3, most, X.shape[1]))
+        removed = np.empty(most)
+        found = Projection(
+            x,
+            y,
+            rotations,
+            loadings,
+            np.empty((most, Y.shape[1])),
+            np.empty(most),
+            iterated,
+            removed,
+        )
+        count, left = 0, x.size.item()
+        while count < most and left > tolerances.NOISE**2 * x.size.item():
+            if supervised and (weights @ Y**2).sum() <= tolerances.NOISE**2 * y.size.item():
+                break
+            w, t = _component(Z, seen, Y if supervised else Z, weights, not supervised)
+            energy = weights @ t**2
+            if not energy > tolerances.NOISE**2 * x.size.item():
+                break
+            loading, y_loading = _regress(Z, seen, t, weights), (weights * t) @ Y / energy
+            Z -= np.outer(t, loading) * seen
+            Y -= np.outer(t, y_loading)
+            rotation = w - (found.loadings[:count] @ w) @ found.rotations[:count]
+            length = np.linalg.norm(rotation)
+            before, left = left, (weights @ Z**2).sum()
+            found.rotations[count], found.loadings[count] = rotation / length, loading * length
+            found.y_loadings[count], found.energy[count] = y_loading * length, energy / length**2
+            iterated[count], removed[count] = w, before - left
+            count += 1
+        return found.leading(count)
 
 
-def _observed_scaling(X: Array, seen: Array, weights: Array, scale: bool) -> Scaling:
+def _observed_scaling(X: Array, seen: Array, weights: Array, power: float) -> Scaling:
     shift = np.nan_to_num(X[seen.argmax(axis=0), np.arange(X.shape[1])])
     centred = np.where(seen, X - shift, 0.0)
     counts = weights @ seen
@@ -41,42 +84,10 @@ def _observed_scaling(X: Array, seen: Array, weights: Array, scale: bool) -> Sca
         shift[None, None],
         mean[None, None],
         squares[None, None],
-        scale=False,
+        power=0,
     )
     # Each column's divisor counts its own observed cells.
-    return x.keeping(np.sqrt(ratio(counts - (counts > 1), squares))) if scale else x
-
-
-def _iterate(
-    method: Method, x: Scaling, y: Scaling, X: Array, Y: Array, weights: Array, most: int
-) -> Projection:
-    seen = ~np.isnan(X) * 1.0
-    Z, Y = np.where(seen, x.apply(X), 0.0), Y.copy()
-    most = min(most, len(X) - 1, int(np.count_nonzero(x.multiplier)))
-    rotations, loadings, iterated = np.empty((3, most, X.shape[1]))
-    removed = np.empty(most)
-    found = Projection(
-        x, y, rotations, loadings, np.empty((most, Y.shape[1])), np.empty(most), iterated, removed
-    )
-    count, left = 0, x.size.item()
-    while count < most and left > tolerances.NOISE**2 * x.size.item():
-        if not method.principal and (weights @ Y**2).sum() <= tolerances.NOISE**2 * y.size.item():
-            break
-        w, t = _component(Z, seen, Z if method.principal else Y, weights, method.principal)
-        energy = weights @ t**2
-        if not energy > tolerances.NOISE**2 * x.size.item():
-            break
-        loading, y_loading = _regress(Z, seen, t, weights), (weights * t) @ Y / energy
-        Z -= np.outer(t, loading) * seen
-        Y -= np.outer(t, y_loading)
-        rotation = w - (found.loadings[:count] @ w) @ found.rotations[:count]
-        length = np.linalg.norm(rotation)
-        before, left = left, (weights @ Z**2).sum()
-        found.rotations[count], found.loadings[count] = rotation / length, loading * length
-        found.y_loadings[count], found.energy[count] = y_loading * length, energy / length**2
-        iterated[count], removed[count] = w, before - left
-        count += 1
-    return found.leading(count)
+    return x.keeping(np.sqrt(ratio(counts - (counts > 1), squares)) ** power) if power else x
 
 
 def _regress(Z: Array, seen: Array, scores: Array, weights: Array) -> Array:

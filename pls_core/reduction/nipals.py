@@ -1,26 +1,20 @@
 """NIPALS: each component is regressed out of X and Y before the next is sought.
 
-    w = the dominant left singular vector of C
-    b = w - Σ_j (p_j'w) b_j       so that t = Z b needs no deflated copy of Z
-    p = Z't / t't,  q = Y't / t't
-    C = C - (t't) p q'
-
-The loop is in `kernel`; only the last line is particular to NIPALS.
+Deflating Z itself would cost a copy of it. Deflating only C = Z'Y gives the same components, if
+each weight w is turned into the direction b that has the same scores on the undeflated Z.
 """
 
-from ..linalg.arrays import Array
-from ..linalg.operator import Operator
-from .cross_product import CrossProduct
+from .engine.components import Components
+from .engine.extraction import Extraction
 
 
-class Nipals:
-    def __init__(self, operator: Operator, shape: tuple[int, int, int]) -> None:
-        """`shape` is (fits, components, coordinates)."""
-
-    def deflate(self, C: CrossProduct, loading: Array, covariance: Array) -> None:
-        """`covariance` is Y't, that is (t't) q."""
-        C.subtract(loading, covariance)
-
-    def from_residuals(self, columns: Array) -> Array:
-        """The deflated C, given Z' times what is left of Y."""
-        return columns
+def nipals(run: Extraction) -> Components:
+    C = run.cross_product()  # Z'Y
+    while True:
+        w = C.dominant()  # the dominant left singular vector of C
+        b = run.orthogonalised(w)  # w - Σ_j (p_j'w) b_j
+        p, Yt = run.add(b, C)  # t = Z b,  p = Z't / t't,  q = Y't / t't
+        if run.full:
+            return run.components()
+        C.subtract(p, Yt)  # C - (t't) p q'
+        C = run.refreshed(C)

@@ -1,112 +1,95 @@
-"""Principal component analysis."""
+"""Principal components: the directions of Z that vary most.
 
-from collections.abc import Sequence
-from typing import Any
+    S b_k = λ_k b_k, with λ_1 ≥ λ_2 ≥ …
+    t = Z b,  t't = λ,  p = b,  q = Y't / λ
+
+On wide data the operator's matrix is ZZ', which has the same nonzero λ and gives b = Z'u / √λ.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimator.dataset import Dataset, Schema
-from ..estimator.parameters import is_count, is_share, require
-from ..estimator.tables import as_table, refuse_bad_cells
-from ..linalg import blocks, tolerances
+from ..linalg import blocks, eigen, memory, tolerances
 from ..linalg.arrays import Array, Source, ratio
-from ..preprocessing.steps import Step
-from .base import Reduction
+from ..linalg.gram import Gram
+from ..linalg.operator import Explicit, Operator
+from ..linalg.rows import rows_of_one_fit
+from ..linalg.shifted import Shifted
+from .engine.components import Components
+from .engine.faint import refined_eigenpairs, with_refined_slopes
+from .engine.linear import Linear
+from .missing import Observed
 from .projection import Projection
-from .stream import StreamingReduction
 
 
-class PCA(StreamingReduction[Reduction]):
-    """The directions of X that vary most.
+@dataclass(frozen=True)
+class Pca(Linear):
+    supervised = False
 
-    n_components
-        A number; a share of the variance, between 0 and 1; or None for all that X holds.
-    scale
-        Whether to divide each column by its standard deviation.
-    steps, missing
-        As for `PLS`.
-    """
+    def run(
+        self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
+    ) -> tuple[Operator, Components]:
+        assert isinstance(operator, Explicit)
+        S = operator.matrix()
+        values, vectors = eigen.leading_eigenpairs(S, most)
+        return operator, from_eigenpairs(operator, values, vectors, floor or tolerances.RESOLVED)
 
-    _needs_y = False
+    def run_observed(self, cells: Observed, most: int) -> Projection:
+        return cells.components(most, supervised=False)
 
-    def __init__(
-        self,
-        n_components: int | float | None = None,
-        scale: bool = False,
-        *,
-        steps: Sequence[Step] | None = None,
-        missing: str = "error",
-    ) -> None:
-        self.n_components = n_components
-        self.scale = scale
-        self.steps = steps
-        self.missing = missing
-
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "PCA":
-        """Fit to X (n, p). `y` is ignored."""
-        return self._fit_checked(X, None, sample_weight)
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        wanted = self.n_components
-        require(
-            wanted is None or is_count(wanted) or (is_share(wanted) and wanted > 0),
-            "n_components",
-            wanted,
-            "None, a whole number, or a share between 0 and 1",
+    def run_alone(
+        self, X: Source, Y: Array, weights: Array | None, most: int
+    ) -> tuple[Operator, Components]:
+        size = min(X.shape)
+        iterated = size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X)
+        if iterated:
+            # So few vectors are multiplied that even forming the matrix would cost more.
+            table = Shifted(X, weights, memory.COPY_FOR_A_FIT)
+            rows = rows_of_one_fit(X, Y[None], weights, self.scale, table)
+            pairs = eigen.krylov_eigenpairs(
+                lambda block: rows.scatter(block[None])[0][0], X.shape[1], most, size // 2
+            )
+            if pairs is not None:
+                found = from_eigenpairs(rows, pairs[0][None, :, None], pairs[1][None])
+                if found.sound[0]:
+                    return rows, found
+        memory.require_memory(
+            4 * size**2 + most * X.shape[1],
+            f"principal components of {X.shape}",
+            "ask for a small n_components",
         )
+        operator = self.operator(X, Y, weights, most)
+        assert isinstance(operator, Explicit)
+        matrix = operator.matrix()
+        values, vectors = eigen.leading_eigenpairs(matrix, size if iterated else most + 1)
+        found = from_eigenpairs(operator, values[:, :most], vectors[:, :most])
+        if found.sound[0]:
+            return operator, found
+        refined = refined_eigenpairs(X, weights, operator, matrix, (values, vectors), most)
+        if not Y.shape[1] and not isinstance(operator, Gram):
+            return operator, from_eigenpairs(operator, *refined, floor=0.0)
+        rows = self.exact_rows(X, Y, weights)
+        return rows, with_refined_slopes(rows, from_eigenpairs(rows, *refined, floor=0.0))
 
-    @property
-    def _reduction(self) -> Reduction:
-        return self._state
 
-    def _asked(self, schema: Schema) -> int:
-        return int(self.n_components) if is_count(self.n_components) else schema.n_features
-
-    def _fit(self, data: Dataset) -> Reduction:
-        projection = self._reduce(data, self._asked(data.schema)).projection
-        self._warn_if_short(projection)
-        return self._enough_of(projection)
-
-    def _solve(self, schema: Schema) -> Reduction:
-        return self._enough_of(self._streamed(schema, self._asked(schema)))
-
-    def _enough_of(self, projection: Projection) -> Reduction:
-        if self.n_components is None or is_count(self.n_components) or self.n_components == 1:
-            return Reduction(projection)
-        wanted = self.n_components * projection.x.size.item() * (1 - tolerances.TIE)
-        return Reduction(projection.leading(int((projection.x_energy.cumsum() < wanted).sum()) + 1))
-
-    def inverse_transform(self, X: Any) -> Source:
-        """The rows, in the user's units (after any `steps`), that have these scores."""
-        scores, names = as_table(X)
-        projection, k = self._projection, self._checked_count(scores.shape[1])
-        loadings = projection.loadings[:k] * ratio(1.0, projection.x.multiplier[0])
-        mean = self.x_mean_
-
-        def restore(rows: Array) -> Array:
-            refuse_bad_cells(rows, "X", names, "pass scores from transform")
-            return np.asarray(rows @ loadings + mean)
-
-        return blocks.map_rows(scores, restore)
-
-    @property
-    def components_(self) -> Array:
-        """(K, p) unit directions."""
-        return (
-            self._projection.weights
-            if self._projection.iterated is not None
-            else (self._projection.rotations)
-        )
-
-    @property
-    def mean_(self) -> Array:
-        return self.x_mean_
-
-    @property
-    def explained_variance_(self) -> Array:
-        return np.asarray(self._projection.x_energy / (self._projection.x.count.item() - 1))
-
-    @property
-    def explained_variance_ratio_(self) -> Array:
-        return self.x_variance_ratio_
+def from_eigenpairs(
+    operator: Operator, values: Array, vectors: Array, floor: float = tolerances.RESOLVED
+) -> Components:
+    """Values (B, K, 1) under `floor` of the first are dropped, and their fit is unsound."""
+    scores = None
+    if isinstance(operator, Explicit):
+        vectors, scores = operator.from_eigenvectors(vectors, values)
+    possible = np.arange(values.shape[1])[:, None] < operator.rank_bound()
+    counts = (possible & (values > floor * values[:, :1])).sum(axis=(1, 2))
+    if operator.y.mean.size:
+        y_loadings = (vectors if scores is None else scores) @ operator.cross().mT
+        y_loadings *= ratio(1.0, values)
+    else:
+        y_loadings = np.empty((*values.shape[:2], 0))
+    sound = counts == possible.sum(axis=(1, 2))
+    if not sound.all():  # the caller may yet refine the eigenpairs that are cut here
+        values, vectors = values.copy(), vectors.copy()
+    return Components(vectors, vectors, y_loadings, values, scores, counts, sound).cut(
+        counts, sound
+    )

@@ -1,51 +1,69 @@
-"""Partial least squares regression."""
+"""Partial least squares as a reducer: with all the variables, or the most important."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from ..linalg.arrays import Array
-from ..preprocessing.steps import Step
-from .base import Reduction
-from .importance import selectivity_ratio
-from .partial import PartialLeastSquares
-from .regression import Regression
+from ..linalg.arrays import Source, squares
+from ..linalg.costs import Job
+from ..linalg.operator import Operator
+from .engine.components import Components
+from .engine.extraction import Extraction
+from .engine.linear import Linear
+from .importance import top_variables, vip
+from .missing import Observed
+from .nipals import nipals
+from .projection import Projection, orthonormalised
+from .simpls import simpls
+
+ALGORITHMS = {"nipals": nipals, "simpls": simpls}
+# Of the fit that ranks the variables, or one a response. Not K, so one ranking serves every K.
+_PILOT_COMPONENTS = 3
 
 
-class PLS(Regression, PartialLeastSquares[Reduction]):
-    """Regression on the directions of X that covary most with Y.
+@dataclass(frozen=True)
+class Pls(Linear):
+    algorithm: Callable[[Extraction], Components] = nipals
 
-    n_components
-        A number, or "auto" to choose by cross-validation inside `fit`.
-    algorithm
-        "nipals" or "simpls". They agree for one response.
-    scale
-        Whether to divide each column of X and of Y by its standard deviation.
-    keep
-        Use only this many variables, those of highest VIP. Redone in every fold.
-    steps
-        Preprocessing that travels with the model, such as ``[SNV()]``.
-    missing
-        "skip" allows NaN in X, and works over the observed cells.
-    """
+    def run(
+        self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
+    ) -> tuple[Operator, Components]:
+        algorithm = self.algorithm if operator.y.mean.shape[2] > 1 else nipals  # they agree
+        return operator, algorithm(Extraction(operator, most, careful, floor))
 
-    def __init__(
-        self,
-        n_components: int | str = "auto",
-        algorithm: str = "nipals",
-        scale: bool = True,
-        *,
-        keep: int | None = None,
-        steps: Sequence[Step] | None = None,
-        missing: str = "error",
-    ) -> None:
-        self.n_components = n_components
-        self.algorithm = algorithm
-        self.scale = scale
-        self.keep = keep
-        self.steps = steps
-        self.missing = missing
+    def run_observed(self, cells: Observed, most: int) -> Projection:
+        return cells.components(most)
 
-    @property
-    def selectivity_ratio_(self) -> Array:
-        """(p,), or (q, p) for a 2-D y: variance along the fitted response over the rest."""
-        ratios = selectivity_ratio(self._projection)
-        return ratios.reshape(-1) if self._known.flat else ratios
+
+@dataclass(frozen=True)
+class Selecting(Linear):
+    """`inner` on the `keep` variables of highest VIP in a pilot fit."""
+
+    counts_responses = True
+    inner: Linear
+    keep: int
+
+    def job(self, X: Source, q: int, most: int) -> Job:
+        return replace(self.inner.job(X, q, most), kept=self.keep)
+
+    def run(
+        self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
+    ) -> tuple[Operator, Components]:
+        if self.keep >= operator.x.mean.shape[2]:
+            return self.inner.run(operator, most, careful, floor)
+        size = min(
+            max(_PILOT_COMPONENTS, operator.y.mean.shape[2]), int(operator.rank_bound().max())
+        )
+        _, pilot = self.inner.run(operator, max(size, 1), careful, floor)
+        weights = orthonormalised(operator.in_variables(pilot.directions))
+        importance = vip(weights, pilot.energy[..., 0] * squares(pilot.y_loadings))
+        operator = operator.keeping(top_variables(importance, self.keep)[:, None])
+        operator, found = self.inner.run(operator, most, careful, floor)
+        found.sound[~pilot.sound] = False
+        return operator, found
+
+    def run_observed(self, cells: Observed, most: int) -> Projection:
+        if self.keep < cells.X.shape[1]:
+            pilot = self.inner.run_observed(cells, max(_PILOT_COMPONENTS, cells.Y.shape[1]))
+            kept = top_variables(vip(pilot.weights, pilot.y_energy), self.keep)
+            cells = replace(cells, x=cells.x.keeping(kept))
+        return self.inner.run_observed(cells, most)

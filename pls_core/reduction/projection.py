@@ -5,19 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ..estimator.registry import register
+from ..core.learner import Fitted
 from ..linalg import blocks, memory, tolerances
 from ..linalg.affine import Affine
-from ..linalg.arrays import Array, NonFinite, ratio
+from ..linalg.arrays import Array, NonFinite, Source, ratio
 from ..linalg.operator import Operator
 from ..linalg.standardise import Scaling
-from ..preprocessing.steps import Step, apply_steps
-from .components import Components
-
-register(Scaling)
+from .engine.components import Components
 
 
-@register
 @dataclass(frozen=True)
 class Projection:
     x: Scaling
@@ -28,7 +24,6 @@ class Projection:
     energy: Array  # (K,) t't
     iterated: Array | None = None  # (K, p) the weights w, if the fit skipped missing cells
     removed: Array | None = None  # (K,) the part of Z'Z's trace that each of its steps removed
-    steps: tuple[Step, ...] = ()
     skips: bool = False  # whether new rows may have missing cells
 
     @classmethod
@@ -102,13 +97,16 @@ class Projection:
     def y_mean(self) -> Array:
         return np.asarray((self.y.shift + self.y.mean)[0, 0])
 
+    @property
+    def x_mean(self) -> Array:
+        return np.asarray((self.x.shift + self.x.mean)[0, 0])
+
     def coefficients(self, k: int | None = None) -> Array:
         """(q, p) in the user's units."""
         return np.asarray(self.y_slopes[:k].T @ self.rotations[:k] * self.x.multiplier[0])
 
     def scores(self, X: Array, k: int | None = None) -> Array:
         """(m, k)"""
-        X = apply_steps(self.steps, X)
         if self.skips and np.isnan(X).any():
             return blocks.stack_blocks(X, self._scores_of_observed, cells=memory.BLOCK // 4)[:, :k]
         return (self._to_scores if k is None or k >= len(self) else self._scorer(k))(X)
@@ -118,7 +116,7 @@ class Projection:
         if self.skips and np.isnan(X).any():
             return np.asarray(self.scores(X, k) @ self.y_slopes[:k] + self.y_mean)
         affine = self._to_responses if k is None or k >= len(self) else self._predictor(k)
-        return affine(apply_steps(self.steps, X) if self.steps else X)
+        return affine(X)
 
     @cached_property
     def _to_scores(self) -> Affine:
@@ -153,6 +151,26 @@ class Projection:
             scores[:, k] = ratio(left @ w, seen @ w**2) / lengths[k]
             left -= scores[:, k, None] * loading * seen
         return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction(Fitted):
+    """A projection, and the scores (n, K) of its training rows where they are kept."""
+
+    projection: Projection
+    scores: Array | None = None
+
+    @property
+    def n_components(self) -> int:
+        return len(self.projection)
+
+    def scores_of(self, X: Source) -> Array:
+        """Of the training rows, which are X."""
+        if self.scores is not None:
+            return self.scores
+        if blocks.is_dask(X):
+            return blocks.stack_blocks(X, self.projection.scores)
+        return self.projection.scores(X)
 
 
 def rotations_from(weights: Array, loadings: Array, rotations: Array) -> Array:

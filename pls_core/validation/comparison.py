@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..estimator.parameters import require_count
+from ..core.parameters import require_count
 from .results import Result
 from .signs import sign_flip_p_values
 

@@ -1,19 +1,60 @@
 """`cross_validate`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, overload
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
-from ..estimator.errors import FewerComponentsWarning, warn
+from ..core.dataset import Dataset
+from ..core.errors import FewerComponentsWarning, warn
+from ..core.learner import HeldOut, Learner
+from ..core.plans import Folds
+from ..core.progress import Progress, Tick, ignore
+from ..core.splits import make_folds
+from ..learners.foreign import Foreign
 from ..linalg import blocks, memory
-from .folds import Folds
-from .foreign import validatable
-from .progress import Progress
-from .protocol import HeldOut, Tick, Validatable
-from .results import ClassificationResult, RegressionResult, Result
-from .splits import make_folds
-from .tasks import PIECES, run_pieces
+from ..models.model import Model
+from ..models.roles import Classifier, Regressor
+from .executors import PIECES, run_pieces
+from .results import ClassificationResult, RegressionResult, result_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class _Options(TypedDict, total=False):
+    sample_weight: Any
+    repeats: int
+    seed: int
+    executor: Any
+    progress: bool
+
+
+@overload
+def cross_validate(
+    model: Regressor,
+    X: Any,
+    y: Any,
+    cv: Any = None,
+    groups: Any = None,
+    **options: "Unpack[_Options]",
+) -> RegressionResult: ...
+
+
+@overload
+def cross_validate(
+    model: Classifier,
+    X: Any,
+    y: Any,
+    cv: Any = None,
+    groups: Any = None,
+    **options: "Unpack[_Options]",
+) -> ClassificationResult: ...
+
+
+@overload
+def cross_validate(
+    model: object, X: Any, y: Any, cv: Any = None, groups: Any = None, **options: "Unpack[_Options]"
+) -> RegressionResult | ClassificationResult: ...
 
 
 def cross_validate(
@@ -28,7 +69,7 @@ def cross_validate(
     seed: int = 0,
     executor: Any = None,
     progress: bool = True,
-) -> Any:
+) -> RegressionResult | ClassificationResult:
     """Held-out predictions and errors, for every number of components at once.
 
     Everything is refitted in every fold, and `model` itself is left unchanged.
@@ -53,51 +94,50 @@ def cross_validate(
 
     Returns a `RegressionResult` or a `ClassificationResult`.
     """
-    checked = validatable(model)
-    data = checked._dataset(X, y, sample_weight, groups)
+    learner, data = prepared(model, X, y, sample_weight, groups)
     folds = make_folds(cv, data, repeats, seed)
     with Progress("cross-validating", len(folds), progress) as bar:
         if executor is None or blocks.is_dask(data.X):
-            held = held_out(checked, data, folds, bar.advance)
+            held = held_out(learner, data, folds, bar.advance)
         else:
-            held = _spread(checked, data, folds, executor, bar.advance)
-    if held.asked and held.reached is not None and held.reached.min() < held.asked:
+            held = _spread(learner, data, folds, executor, bar.advance)
+    if learner.asked and held.reached.min() < learner.asked:
         least, most = held.reached.min(), held.reached.max()
         warn(
             FewerComponentsWarning(
-                f"asked for {held.asked} components, but the folds hold "
+                f"asked for {learner.asked} components, but the folds hold "
                 f"{least if least == most else f'{least} to {most}'}; beyond that a fold repeats "
                 "its last prediction"
             )
         )
-    return summarise(repr(model), data, folds, held)
+    return result_of(repr(model), learner, data, folds, held)
 
 
-def held_out(model: Validatable, data: Dataset, folds: Folds, tick: Tick) -> HeldOut:
-    return model._guarded(data.X, data.schema.names, model._held_out, data, folds, tick)
+def prepared(
+    model: Any, X: Any, y: Any, sample_weight: Any, groups: Any
+) -> tuple[Learner, Dataset]:
+    if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
+        raise TypeError(
+            f"cannot cross-validate {model!r}; pass a model that predicts, such as "
+            "PLS(10) or PLSDA(10) (for PCA, use PCR or PCADA)"
+        )
+    if isinstance(model, Model):
+        return model.learner(), model.dataset(X, y, sample_weight, groups)
+    foreign = Foreign(model)
+    return foreign, foreign.dataset(X, y, sample_weight, groups)
 
 
-def summarise(model: str, data: Dataset, folds: Folds, held: HeldOut) -> Result:
-    kind = ClassificationResult if data.n_classes else RegressionResult
-    return kind.of(model, data, folds, held)
+def held_out(learner: Learner, data: Dataset, folds: Folds, tick: Tick = ignore) -> HeldOut:
+    """Of every entry up to the model as given."""
+    entries = learner.entries(data)
+    return learner.guarded(data.X, data.columns.names, learner.held_out, data, folds, entries, tick)
 
 
-def _spread(model: Validatable, data: Dataset, folds: Folds, executor: Any, tick: Tick) -> HeldOut:
-    parts = list(memory.chunks(len(folds), 1, -(-len(folds) // PIECES)))
-    pieces = run_pieces(
-        held_out,
-        [(model, data, folds.only(part)) for part in parts],
-        [part.stop - part.start for part in parts],
-        executor,
-        tick,
-    )
-    first = pieces[0]
-    values = np.empty((len(first.values), len(folds.rows), first.values.shape[2]))
-    codes = None if first.codes is None else np.empty(values.shape[:2], np.intp)
-    for part, piece in zip(parts, pieces):
-        slots = (folds.fits >= part.start) & (folds.fits < part.stop)
-        values[:, slots] = piece.values
-        if codes is not None:
-            codes[:, slots] = piece.codes
-    reached = [piece.reached for piece in pieces if piece.reached is not None]
-    return HeldOut(values, np.concatenate(reached) if reached else None, first.asked, codes)
+def _spread(learner: Learner, data: Dataset, folds: Folds, executor: Any, tick: Tick) -> HeldOut:
+    parts = [
+        np.arange(len(folds))[part]
+        for part in memory.chunks(len(folds), 1, -(-len(folds) // PIECES))
+    ]
+    jobs = [(learner, data, folds.subset(fits)) for fits in parts]
+    pieces = run_pieces(held_out, jobs, list(map(len, parts)), executor, tick)
+    return HeldOut.joined(folds, list(zip(parts, pieces)))

@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
-from ..estimator.parameters import require_count
+from ..core.dataset import Dataset
+from ..core.learner import Learner
+from ..core.parameters import require_count
+from ..core.plans import Folds, Shuffles
+from ..core.progress import Progress, Tick, ignore
+from ..core.splits import make_folds
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
-from .cross_validation import held_out, summarise
-from .folds import Folds
-from .foreign import validatable
-from .progress import Progress
-from .protocol import Tick, Validatable, ignore
-from .splits import make_folds
-from .tasks import PIECES, run_pieces
+from .cross_validation import held_out, prepared
+from .executors import PIECES, run_pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +56,13 @@ def permutation_test(
     """
     require_count("n_permutations", n_permutations)
     memory.require_memory(n_permutations, f"{n_permutations:,} permutations", "ask for fewer")
-    checked = validatable(model)
-    data = checked._dataset(X, y, None, groups)
+    learner, data = prepared(model, X, y, None, groups)
     folds = make_folds(cv, data, seed=seed, stratify=False)
-    test = _Test(checked, data, folds, cv if hasattr(cv, "get_n_splits") else None, seed)
-    most = min(memory.BLOCK // data.n, -(-n_permutations // (4 if executor is None else PIECES)))
+    test = _Test(learner, data, folds, cv if hasattr(cv, "get_n_splits") else None, seed)
+    most = min(
+        memory.BATCH // (data.n * max(data.task.outputs, 6)),
+        -(-n_permutations // (4 if executor is None else PIECES)),
+    )
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
         observed = test.errors(np.arange(data.n)[None], ignore)[0]
@@ -79,9 +80,8 @@ def shuffles(data: Dataset, numbers: range, seed: int) -> Array:
     """(B, n) for each numbered permutation, the row that each row takes its y from."""
     groups = np.arange(data.n) if data.groups is None else data.groups
     leaders = np.unique(groups, return_index=True)[1]
-    y = data.codes if data.n_classes else data.Y
     randoms = (np.random.default_rng([seed, 1, number]) for number in numbers)
-    if (y == y[leaders[groups]]).all():
+    if (data.y == data.y[leaders[groups]]).all():
         return np.array([random.permutation(leaders) for random in randoms])[:, groups]
     orders = np.empty((len(numbers), data.n), np.intp)
     orders[:, np.argsort(groups, kind="stable")] = [
@@ -92,7 +92,7 @@ def shuffles(data: Dataset, numbers: range, seed: int) -> Array:
 
 @dataclass(frozen=True)
 class _Test:
-    model: Validatable
+    learner: Learner
     data: Dataset
     folds: Folds
     splitter: Any  # it may look at y, so it is asked again for each permutation
@@ -102,50 +102,33 @@ class _Test:
         return self.errors(shuffles(self.data, range(part.start, part.stop), self.seed), tick)
 
     def errors(self, orders: Array, tick: Tick) -> Array:
-        batches = getattr(self.model, "_shuffles_in_batches", None)
-        if (
-            batches
-            and batches(self.data)
-            and (
-                self.splitter is None
-                or all(
-                    np.array_equal(self._folds(self._shuffled(order)).labels, self.folds.labels)
-                    for order in orders
-                )
-            )
-        ):
-            errors = self.model._guarded(self.data.X, self.data.schema.names, self._batched, orders)
+        data, errors = self.data, []
+        if self.learner.shuffles_together(data) and all(map(self._has_the_same_folds, orders)):
+            values = self.learner.guarded(data.X, data.columns.names, self._fold_by_fold, orders)
             tick(len(orders))
-            return errors
-        return np.array([self._one(self._shuffled(order), tick) for order in orders])
+            return data.task.errors(data.task.predicted(values), data.y[orders[:, self.folds.rows]])
+        for order in orders:
+            shuffled, folds = replace(data, y=data.y[order]), self._folds(order)
+            predicted = held_out(self.learner, shuffled, folds).predicted(data.task)[-1:]
+            errors.append(data.task.errors(predicted, shuffled.y[None, folds.rows]))
+            tick(1)
+        return np.concatenate(errors)
 
-    def _shuffled(self, order: Array) -> Dataset:
-        data = self.data
-        return (
-            replace(data, codes=data.codes[order])
-            if data.n_classes
-            else replace(data, Y=data.Y[order])
-        )
+    def _folds(self, order: Array) -> Folds:
+        if self.splitter is None:
+            return self.folds
+        return make_folds(self.splitter, replace(self.data, y=self.data.y[order]))
 
-    def _folds(self, data: Dataset) -> Folds:
-        return self.folds if self.splitter is None else make_folds(self.splitter, data)
+    def _has_the_same_folds(self, order: Array) -> bool:
+        return self.splitter is None or np.array_equal(self._folds(order).labels, self.folds.labels)
 
-    def _one(self, data: Dataset, tick: Tick) -> float:
-        folds = self._folds(data)
-        result = summarise("", data, folds, held_out(self.model, data, folds, ignore))
-        tick(1)
-        return float(result.error[-1])
-
-    def _batched(self, orders: Array) -> Array:
-        """In each fold the permutations differ only in Y, so they are one batch of the kernel."""
-        data, losses = self.data, np.zeros(len(orders))
-        predict = getattr(self.model, "_predict_shuffled")
-        for _, weights, slots in self.folds.each(None):
-            rows = self.folds.rows[slots]
-            values = predict(data.reweighted(weights), orders, rows)
-            if data.n_classes:
-                losses += (values.argmax(axis=2) != data.codes[orders[:, rows]]).sum(axis=1)
-            else:
-                losses += ((values - data.Y[orders[:, rows]]) ** 2).mean(axis=2).sum(axis=1)
-        losses /= len(self.folds.rows)
-        return losses if data.n_classes else np.sqrt(losses)
+    def _fold_by_fold(self, orders: Array) -> Array:
+        """(B, M, outputs). Within a fold the permutations differ only in y: they are one batch."""
+        data, entries = self.data, self.learner.entries(self.data)[-1:]
+        values = np.empty((len(orders), len(self.folds.rows), data.task.outputs))
+        for fit in np.arange(len(self.folds))[:, None]:
+            held = self.learner.held_out(data, Shuffles(self.folds.subset(fit), orders), entries)
+            values[:, self.folds.slots(fit)[0]] = held.values.reshape(
+                len(orders), -1, values.shape[2]
+            )
+        return values

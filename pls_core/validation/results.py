@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from ..estimator.dataset import Dataset
-from ..estimator.parameters import is_count, require, require_choice, require_level
-from ..estimator.roles import explained_share, response_spread
+from ..core.dataset import Dataset
+from ..core.learner import HeldOut, Learner
+from ..core.losses import explained_share, response_spread
+from ..core.parameters import is_count, require, require_choice, require_level
+from ..core.plans import Folds
+from ..core.tasks import Classification, Regression
+from ..core.text import table
 from ..linalg import tolerances
 from ..linalg.arrays import Array, ratio
-from .folds import Folds
-from .protocol import HeldOut
 from .signs import sign_flip_p_values
-from .text import table
 
 _SIGN_FLIPS = 9999
 _MOST_RESPONSES_PRINTED = 6
@@ -22,41 +23,24 @@ _MOST_RESPONSES_PRINTED = 6
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """C entries: one for each number of components, or one in all for "auto" and other models.
+    """E entries: one for each number of components, or one in all for "auto" and other models.
 
     There are M predictions: one a row, in the rows' order, and again for each repeat.
     """
 
     model: str
-    predictions: Array  # (C, M), or (C, M, q) for a 2-D y
+    predictions: Array  # (E, M), or (E, M, q) for a 2-D y
     y: Array  # (M,) or (M, q) what each prediction should have been
     rows: Array  # (M,) the row of X
     folds: Array  # (M,) the fold that held it out
     weights: Array  # (M,)
     groups: Array  # (M,) the group, or the row where there are none
-    n_components: Array | None  # (C,) 1, 2, …; None if there is a single entry for the model
+    n_components: Array | None  # (E,) 1, 2, …; None if there is a single entry for the model
     fold_components: Array | None  # how many components each fold found or chose
-
-    @classmethod
-    def of(cls, model: str, data: Dataset, folds: Folds, held: HeldOut) -> "Result":
-        raise NotImplementedError
-
-    @staticmethod
-    def _common(model: str, data: Dataset, folds: Folds, held: HeldOut) -> dict[str, Any]:
-        rows = folds.rows
-        return dict(
-            model=model,
-            rows=rows,
-            folds=folds.fits,
-            fold_components=held.reached,
-            weights=np.broadcast_to(1.0, len(rows)) if data.weights is None else data.weights[rows],
-            groups=rows if data.groups is None else data.groups[rows],
-            n_components=np.arange(1, len(held.values) + 1) if held.asked else None,
-        )
 
     @property
     def error(self) -> Array:
-        """(C,) the misclassification rate, or the RMSE. The last is for the model as given."""
+        """(E,) the misclassification rate, or the RMSE. The last is for the model as given."""
         raise NotImplementedError
 
     def _residuals(self, entry: int) -> Array:
@@ -84,7 +68,9 @@ class Result:
         losses = (self._residuals(entry) ** 2).mean(axis=1) * self.weights
         return np.bincount(self.groups, losses)[np.bincount(self.groups, self.weights) > 0]
 
-    def best(self, rule: str = "min", alpha: float = 0.01) -> int:
+    def best(
+        self, rule: Literal["min", "one-sigma", "randomisation"] = "min", alpha: float = 0.01
+    ) -> int:
         """A number of components. Ties go to the fewest.
 
         "min": the least error. "one-sigma": the fewest whose error, less one standard error, is
@@ -148,23 +134,12 @@ class Result:
 class RegressionResult(Result):
     responses: tuple[str, ...]
 
-    @classmethod
-    def of(cls, model: str, data: Dataset, folds: Folds, held: HeldOut) -> "RegressionResult":
-        flat = data.schema.flat
-        names = data.schema.responses or tuple(f"y{j}" for j in range(data.Y.shape[1]))
-        return cls(
-            predictions=held.values[..., 0] if flat else held.values,
-            y=(data.Y[:, 0] if flat else data.Y)[folds.rows],
-            responses=names,
-            **cls._common(model, data, folds, held),
-        )
-
     def _residuals(self, entry: int) -> Array:
         return np.asarray(self.y - self.predictions[entry]).reshape(len(self.y), -1)
 
     @cached_property
     def press(self) -> Array:
-        """(C, q) sums of squared held-out errors."""
+        """(E, q) sums of squared held-out errors."""
         weights = np.ascontiguousarray(self.weights)
         return np.array([weights @ self._residuals(k) ** 2 for k in range(len(self.predictions))])
 
@@ -174,19 +149,19 @@ class RegressionResult(Result):
 
     @property
     def rmse(self) -> Array:
-        """(C, q) RMSECV of each response."""
+        """(E, q) RMSECV of each response."""
         return np.asarray(np.sqrt(self.press / self.weights.sum()))
 
     @property
     def q2_by_response(self) -> Array:
-        """(C, q) 1 - PRESS / total sum of squares."""
+        """(E, q) 1 - PRESS / total sum of squares."""
         return explained_share(
             self.press, response_spread(self.y.reshape(len(self.y), -1), self.weights)
         )
 
     @property
     def q2(self) -> Array:
-        """(C,) Q², averaged over the responses."""
+        """(E,) Q², averaged over the responses."""
         return np.asarray(self.q2_by_response.mean(axis=1))
 
     def _columns(self) -> dict[str, list[str]]:
@@ -207,19 +182,7 @@ class RegressionResult(Result):
 @dataclass(frozen=True, repr=False, eq=False)
 class ClassificationResult(Result):
     classes: Array
-    scores: Array  # (C, M, G) log posteriors before calibration, up to a constant in each row
-
-    @classmethod
-    def of(cls, model: str, data: Dataset, folds: Folds, held: HeldOut) -> "ClassificationResult":
-        classes = np.asarray(data.schema.classes)
-        codes = held.values.argmax(axis=2) if held.codes is None else held.codes
-        return cls(
-            predictions=classes[codes],
-            y=classes[data.codes[folds.rows]],
-            classes=classes,
-            scores=held.values,
-            **cls._common(model, data, folds, held),
-        )
+    scores: Array  # (E, M, G) log posteriors before calibration, up to a constant in each row
 
     def _residuals(self, entry: int) -> Array:
         return np.asarray(self.predictions[entry] != self.y, dtype=float)[:, None]
@@ -239,7 +202,7 @@ class ClassificationResult(Result):
 
     @cached_property
     def balanced_error(self) -> Array:
-        """(C,) the mean of the classes' own error rates."""
+        """(E,) the mean of the classes' own error rates."""
         codes = np.searchsorted(self.classes, self.y)
         totals = np.bincount(codes, self.weights)
         shares = ratio(self.weights, totals[codes]) / np.count_nonzero(totals)
@@ -247,7 +210,7 @@ class ClassificationResult(Result):
 
     @cached_property
     def auc(self) -> Array:
-        """(C,) area under the ROC curve: each class against the rest, averaged over classes."""
+        """(E,) area under the ROC curve: each class against the rest, averaged over classes."""
         members = self.y == self.classes[:, None]
         totals = members @ self.weights
         tested = np.flatnonzero((totals > 0) & (~members @ self.weights > 0))
@@ -266,6 +229,27 @@ class ClassificationResult(Result):
             "error": [f"{value:.4f}" for value in self.error],
             "balanced": [f"{value:.4f}" for value in self.balanced_error],
         }
+
+
+def result_of(
+    model: str, learner: Learner, data: Dataset, folds: Folds, held: HeldOut
+) -> RegressionResult | ClassificationResult:
+    task, rows = data.task, folds.rows
+    common: dict[str, Any] = dict(
+        model=model,
+        y=task.decoded(data.y[rows]),
+        rows=rows,
+        folds=folds.fits,
+        fold_components=held.reached if held.reached.min() >= 0 else None,
+        weights=np.broadcast_to(1.0, len(rows)) if data.weights is None else data.weights[rows],
+        groups=rows if data.groups is None else data.groups[rows],
+        n_components=np.arange(1, len(held.values) + 1) if learner.asked else None,
+        predictions=task.decoded(held.predicted(task)),
+    )
+    if isinstance(task, Classification):
+        return ClassificationResult(classes=task.classes, scores=held.values, **common)
+    assert isinstance(task, Regression)
+    return RegressionResult(responses=task.labels, **common)
 
 
 def _log_odds(scores: Array) -> Array:

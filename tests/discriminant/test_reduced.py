@@ -3,7 +3,7 @@ import pytest
 from sklearn.base import clone
 
 from pls_core import LDA, PCADA, PLSDA, QDA, cross_validate
-from pls_core.discriminant.calibration import calibrated_curve
+from pls_core.core.calibration import calibrate
 from tests.reference import reductions
 from tests.reference.gaussians import log_posteriors
 from tests.support import assert_close, class_data
@@ -46,17 +46,17 @@ def test_temperature_minimises_the_smoothed_log_loss(size, signal):
     codes = np.arange(80) % 4
     logits = size * (random.normal(size=(80, 4)) + signal * np.eye(4)[codes])
     with np.errstate(all="ignore"):
-        curve = calibrated_curve(np.array([1]), logits[None], codes, np.ones(80))
+        brier, temperatures = calibrate(logits[None], codes, np.ones(80))
     rivals = np.where(np.eye(4)[codes], -np.inf, logits).argmax(axis=1)
     targets = (81 * np.eye(4)[codes] + np.eye(4)[rivals]) / 82
 
     def logs(temperature):
         return logits / temperature - np.logaddexp.reduce(logits / temperature, 1, keepdims=True)
 
-    best = curve.temperatures[0]
+    best = temperatures[0]
     losses = [-(targets * logs(best * factor)).sum() for factor in (0.999, 1, 1.001)]
     assert np.argmin(losses) == 1
-    assert_close(curve.losses, [((np.exp(logs(best)) - np.eye(4)[codes]) ** 2).sum(1).mean()])
+    assert_close(brier, [((np.exp(logs(best)) - np.eye(4)[codes]) ** 2).sum(1).mean()])
 
 
 def test_confidence_matches_accuracy_on_new_rows():

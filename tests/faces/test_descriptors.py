@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.neighbors import KNeighborsClassifier
 
-from pls_core.faces import describe, descriptors as d, load_faces, make_faces
+from pls_core.faces import describe, load_faces, make_faces
+from pls_core.faces import descriptors as d
 
 from .files import allocating_under, noise, pgm_bytes, write
 

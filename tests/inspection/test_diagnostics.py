@@ -4,8 +4,8 @@ from scipy import stats
 from sklearn.base import clone
 
 from pls_core import MSC, PCA, PCR, PLS, PLSDA, SNV, bootstrap, diagnose, jackknife
+from pls_core.core.plans import Draws
 from pls_core.inspection import quantiles
-from pls_core.validation.folds import Draws
 from tests.support import assert_close, class_data, forced, regression_data, with_routes
 
 
@@ -112,14 +112,16 @@ def test_resampled_coefficients_equal_a_loop_of_fits(model, route):
     ]
     assert_close(left_out.sd, np.std(coefs, axis=0) * np.sqrt(19))
     assert_close(left_out.upper, model.coef_ + stats.t.ppf(0.975, 19) * left_out.sd)
-    counts = Draws(15, None, 20, 0).weights(np.arange(15), None).astype(int)
+    counts = Draws(np.arange(15), None, 20, 0).weights(np.arange(15), None).astype(int)
     coefs = [clone(model).fit(X.repeat(own, 0), Y.repeat(own, 0)).coef_ for own in counts]
     assert (counts.sum(axis=1) == 20).all()
     assert_close(drawn.sd, np.std(coefs, axis=0, ddof=1))
 
 
 def test_the_bootstrap_draws_whole_groups():
-    counts = Draws(9, np.arange(12) // 3, 12, 0).weights(np.arange(9), None).reshape(9, 4, 3)
+    counts = (
+        Draws(np.arange(9), np.arange(12) // 3, 12, 0).weights(np.arange(9), None).reshape(9, 4, 3)
+    )
     assert (np.ptp(counts, axis=2) == 0).all() and (counts[..., 0].sum(axis=1) == 4).all()
 
 

@@ -29,7 +29,7 @@ def test_permutations_equal_a_loop_of_cross_validations(model, route):
     X, folds = X + np.arange(30), np.arange(21) % 4
     with forced(route):
         test = permutation_test(model, X, y, 12, cv=folds)
-    orders = shuffles(model._dataset(X, y), range(12), 0)
+    orders = shuffles(model.dataset(X, y), range(12), 0)
     expected = np.array(
         [
             cross_validate(model, X, y[order], cv=folds).error[-1]
@@ -45,16 +45,16 @@ def test_a_splitter_is_asked_again_for_each_permutation(splitter):
     X, y = class_data()
     expected = [
         cross_validate(PLSDA(2), X, y[order], cv=splitter).error[-1]
-        for order in shuffles(LDA()._dataset(X, y), range(8), 0)
+        for order in shuffles(LDA().dataset(X, y), range(8), 0)
     ]
     assert_close(permutation_test(PLSDA(2), X, y, 8, cv=splitter).permuted_errors, expected)
 
 
 def test_groups_swap_whole_or_shuffle_within():
     X, groups = regression_data()[0], np.arange(30) % 6
-    between = groups[shuffles(PLS()._dataset(X, groups * 1.5, groups=groups), range(20), 0)]
+    between = groups[shuffles(PLS().dataset(X, groups * 1.5, groups=groups), range(20), 0)]
     assert (between[:, 6:] == between[:, :-6]).all() and (between != groups).any()
-    within = shuffles(PLS()._dataset(X, X[:, 0], groups=groups), range(20), 0)
+    within = shuffles(PLS().dataset(X, X[:, 0], groups=groups), range(20), 0)
     assert (groups[within] == groups).all() and (np.sort(within) == np.arange(30)).all()
     assert len(np.unique(within, axis=0)) == 20
 

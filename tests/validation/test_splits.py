@@ -12,8 +12,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 from pls_core import LDA, PCA, PLS, PLSDA, cross_validate, permutation_test
-from pls_core.validation import progress
-from pls_core.validation.splits import join, row_hashes
+from pls_core.core import progress
+from pls_core.core.splits import join, row_hashes
 from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data
 
 

@@ -1,0 +1,1 @@
+"""Data sets, tasks, plans and the protocols that every part follows."""

@@ -1,0 +1,67 @@
+"""Objects described by their constructor's arguments, as scikit-learn expects.
+
+`__init__` only stores its arguments; they are checked when they are used.
+"""
+
+import copy
+import functools
+import inspect
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+@functools.cache
+def defaults(kind: type) -> dict[str, Any]:
+    return {name: one.default for name, one in inspect.signature(kind).parameters.items()}
+
+
+def get_params(self: Any, deep: bool = True) -> dict[str, Any]:
+    """The constructor's arguments; with `deep`, also theirs, as ``classifier__shrinkage``."""
+    params = {name: getattr(self, name) for name in defaults(self.__class__)}
+    for name, value in list(params.items()) if deep else ():
+        if _has_params(value):
+            params.update({f"{name}__{key}": inner for key, inner in value.get_params().items()})
+    return params
+
+
+def set_params(self: T, **params: Any) -> T:
+    """Change arguments by the names that `get_params` gives. They count from the next `fit`."""
+    known = get_params(self, deep=False)
+    for key in sorted(params, key=lambda key: "__" in key):
+        name, _, inner = key.partition("__")
+        if name not in known:
+            raise ValueError(
+                f"{type(self).__name__} has no parameter {name!r}; choose from {', '.join(known)}"
+            )
+        if not inner:
+            setattr(self, name, params[key])
+        elif _has_params(getattr(self, name)):
+            getattr(self, name).set_params(**{inner: params[key]})
+        else:
+            raise ValueError(
+                f"cannot set {key}: {name} is {getattr(self, name)!r}; set {name} to a model first"
+            )
+    return self
+
+
+def unfitted(self: T) -> T:
+    """A copy of the arguments alone, which shares nothing that can change."""
+    params = get_params(self, deep=False)
+    for name, value in params.items():
+        if value is not None and not isinstance(value, (int, float, str)):
+            params[name] = unfitted(value) if _has_params(value) else copy.deepcopy(value)
+    return type(self)(**params)
+
+
+def describe(self: Any) -> str:
+    changed = (
+        f"{name}={getattr(self, name)!r}"
+        for name, default in defaults(self.__class__).items()
+        if repr(getattr(self, name)) != repr(default)
+    )
+    return f"{type(self).__name__}({', '.join(changed)})"
+
+
+def _has_params(value: object) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)

@@ -1,0 +1,101 @@
+"""Checked training data."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..linalg.arrays import Array, Source
+from .inputs import Names, as_table, refuse_tiny_values
+from .targets import as_groups, as_weights, require_enough_rows
+from .tasks import Classification, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The variables of a table: their `count`, and their `names` if they have any."""
+
+    count: int
+    names: Names = None
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """What a model remembers of its input, to check later input and to label its output."""
+
+    columns: Columns
+    task: Task
+
+    @property
+    def rank(self) -> int:
+        """The most components that such data can hold."""
+        return self.columns.count
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Schema):
+    moments: Any  # of the chunks so far, in the form that the learner's `absorb` gives
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset(Schema):
+    """Checked rows: `X` (n, p), `y`, `weights`, `groups` and `columns`.
+
+    `y` is (n, q) for a regression, (n,) class numbers for a classifier, and (n, 0) for PCA.
+    `weights` and `groups` are (n,) or None; `row_weights` is always (n,).
+    """
+
+    X: Source
+    y: Array
+    weights: Array | None = None
+    groups: Array | None = None  # numbered in order of appearance
+
+    @classmethod
+    def of(
+        cls, kind: type[Task], X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> "Dataset":
+        table, names = as_table(X)
+        n, p = table.shape
+        if y is None and kind is not Task:
+            raise ValueError(
+                "this model requires y to be passed, but the target y is None; pass X and y"
+            )
+        refuse_tiny_values(table)
+        weights = as_weights(sample_weight, n)
+        task, encoded = kind.of(y, n, weights)
+        return cls(Columns(p, names), task, table, encoded, weights, as_groups(groups, n))
+
+    def require_enough(self) -> None:
+        if self.weights is None:
+            require_enough_rows(self.n, self.n)
+        else:
+            require_enough_rows(int(np.count_nonzero(self.weights)), float(self.weights.sum()))
+        if isinstance(self.task, Classification) and self.task.outputs == 1:
+            raise ValueError(
+                "y has only one class with any weight; a classifier needs rows from at least two"
+            )
+
+    @property
+    def n(self) -> int:
+        return int(self.X.shape[0])
+
+    @property
+    def rank(self) -> int:
+        return min(self.n - 1, self.columns.count)
+
+    @property
+    def row_weights(self) -> Array:
+        return np.broadcast_to(1.0, self.n) if self.weights is None else self.weights
+
+    def reweighted(self, weights: Array | None) -> "Dataset":
+        return replace(self, weights=weights)
+
+    def weighted_rows(self) -> "Dataset":
+        """Without the rows that have no weight."""
+        if self.weights is None or self.weights.all():
+            return self
+        rows = np.flatnonzero(self.weights)
+        groups = None if self.groups is None else self.groups[rows]
+        return Dataset(
+            self.columns, self.task, self.X[rows], self.y[rows], self.weights[rows], groups
+        )

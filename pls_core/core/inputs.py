@@ -1,0 +1,200 @@
+"""Turning what users pass as X into a table of numbers, and naming what is wrong with it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from ..linalg import blocks
+from ..linalg.arrays import Array, NonFinite, Source
+
+Names: TypeAlias = tuple[str, ...] | None
+T = TypeVar("T")
+
+_SMALLEST = 1e-140
+_OUT_OF_RANGE = (
+    "X or y has values too large or too small to square (outside 1e-140 to 1e140); "
+    "change their unit"
+)
+
+
+def column_names(table: Any) -> Names:
+    columns = getattr(table, "columns", None)
+    if columns is None:
+        return None
+    return tuple(map(str, columns.tolist() if hasattr(columns, "tolist") else columns))
+
+
+def as_numbers(values: Any, what: str, names: Names = None) -> Source:
+    """A real array of any shape. Memory maps and Dask arrays are not read."""
+    if type(values) is np.ndarray:
+        array = values
+    elif blocks.is_dask(values):
+        array = _dask_array(values)
+    elif hasattr(values, "toarray"):
+        raise TypeError(
+            f"{what} is a sparse matrix, and centring makes it dense; pass {what}.toarray()"
+        )
+    elif isinstance(values, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    elif isinstance(values, np.memmap):
+        array = values
+    else:
+        array = _as_array(values, what)
+    kind = array.dtype.kind
+    if kind in "fiub":
+        return array if array.itemsize <= 8 else array.astype(float)
+    if kind == "c":
+        raise ValueError(
+            f"Complex data not supported: {what} has complex cells; "
+            "pass their real parts or their magnitudes"
+        )
+    if kind not in "OUST" or blocks.is_dask(array):
+        raise ValueError(f"{what} holds {array.dtype} values; convert them to numbers")
+    return _from_objects(array, what, names)
+
+
+def as_table(X: Any) -> tuple[Source, Names]:
+    names = None if type(X) is np.ndarray else column_names(X)
+    table = as_numbers(X, "X", names)
+    if table.ndim != 2:
+        raise ValueError(
+            f"X must be 2-D, a row for each sample, but has shape {table.shape}. Reshape your "
+            "data: X.reshape(1, -1) for one sample, X.reshape(len(X), -1) for many"
+        )
+    if not table.size:
+        lacking = "feature" if table.shape[0] else "sample"
+        raise ValueError(
+            f"X is empty: it has 0 {lacking}(s) (shape={table.shape}) while a "
+            "minimum of 1 is required. Check how it was loaded or filtered"
+        )
+    return table, names
+
+
+def naming_bad_cells(
+    X: Source,
+    names: Names,
+    work: Callable[..., T],
+    *arguments: Any,
+    advice: str = "remove or replace them",
+    nan_allowed: bool = False,
+) -> T:
+    """Run `work`, whose own sums reveal NaN and infinity, so that X needs no pass of its own."""
+    try:
+        with np.errstate(all="ignore"):
+            return work(*arguments)
+    except NonFinite:
+        pass
+    refuse_bad_cells(X, "X", names, advice, nan_allowed)
+    raise ValueError(_OUT_OF_RANGE)
+
+
+def refuse_tiny_values(X: Source) -> None:
+    """Their squares would round to zero, and every column would pass for constant."""
+    if (
+        not blocks.is_dask(X)
+        and 0 < abs(float(X[0, 0])) < _SMALLEST
+        and -_SMALLEST < X.min() <= X.max() < _SMALLEST
+    ):
+        raise ValueError(_OUT_OF_RANGE)
+
+
+def refuse_empty_rows(X: Source) -> None:
+    empty = blocks.stack_blocks(X, lambda block: np.isnan(block).all(axis=1))
+    if empty.any():
+        raise ValueError(
+            f"row {empty.argmax()} of X has no observed cell ({empty.sum()} such "
+            "rows in all); remove them"
+        )
+
+
+def refuse_bad_cells(
+    table: Source, what: str, names: Names, advice: str, nan_allowed: bool = False
+) -> None:
+    def search(block: Array) -> tuple[int, int, int, float]:
+        bad = np.isinf(block) if nan_allowed else ~np.isfinite(block)
+        row, column = divmod(int(bad.argmax()), block.shape[1])
+        return int(bad.sum()), row, column, float(block[row, column])
+
+    found = [(part, hit) for part, hit in blocks.map_blocks(table, search) if hit[0]]
+    if found:
+        part, (_, row, column, value) = found[0]
+        kind, remedy = ("NaN", advice) if np.isnan(value) else (value, "remove or replace them")
+        raise ValueError(
+            f"{what} has {kind} at {_place((part.start + row, column), names)} "
+            f"({sum(hit[0] for _, hit in found)} in all); {remedy}"
+        )
+
+
+def quoted(names: Sequence[Any], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f'"{name}"' for name in names[:most]) + more
+
+
+def is_blank(cell: Any) -> bool:
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell
+
+
+def _place(index: tuple[int, ...], names: Names) -> str:
+    if len(index) < 2:
+        return f"row {index[0] if index else 0}"
+    return f"row {index[0]}, column " + (f'"{names[index[1]]}"' if names else str(index[1]))
+
+
+def _as_array(values: Any, what: str) -> Array:
+    if hasattr(values, "get_columns"):
+        # polars would turn dates into numbers, and numbers beside text into text.
+        if not all(kind.is_numeric() for kind in values.dtypes):
+            return np.array(values.rows(), dtype=object)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"the rows of {what} differ in length; give each the same") from error
+    return np.asarray(values, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _dask_array(values: Any) -> Source:
+    if hasattr(values, "to_dask_array"):
+        return values.to_dask_array(lengths=True)
+    return values.copy().compute_chunk_sizes() if np.isnan(values.shape).any() else values
+
+
+def _from_objects(array: Array, what: str, names: Names) -> Array:
+    kinds = set(map(type, array.flat))
+    if all(issubclass(kind, (int, float, np.integer, np.floating, np.bool_)) for kind in kinds):
+        return array.astype(float)
+    numbers = np.empty(array.shape)
+    for index, cell in np.ndenumerate(array):
+        if isinstance(cell, (str, bytes, complex)):
+            raise ValueError(
+                f"{what} has the {'complex number' if isinstance(cell, complex) else 'text'} "
+                f'"{cell!s}" at {_place(index, names)}; drop it or convert it to real numbers'
+            )
+        try:
+            numbers[index] = np.nan if is_blank(cell) else float(cell)
+        except TypeError as error:
+            raise TypeError(
+                f"{what} has a {type(cell).__name__} at {_place(index, names)}; "
+                f"drop it or convert it to numbers ({error})"
+            ) from None
+    return numbers
+
+
+def column_order(names: tuple[str, ...], fitted: tuple[str, ...]) -> list[int]:
+    places, expected = {name: place for place, name in enumerate(names)}, set(fitted)
+    lacking = [name for name in fitted if name not in places]
+    unknown = [name for name in names if name not in expected]
+    if lacking or unknown:
+        faults = [f"it lacks {quoted(lacking)}"] * bool(lacking) + [
+            f"the fit did not have {quoted(unknown)}"
+        ] * bool(unknown)
+        raise ValueError(
+            f"the feature names of X differ from those of the fit: "
+            f"{' and '.join(faults)}; pass the same columns"
+        )
+    if not len(places) == len(names) == len(fitted):
+        raise ValueError(
+            "the feature names of X repeat and are in another order than in the "
+            "fit; give each column its own name"
+        )
+    return [places[name] for name in fitted]

@@ -1,0 +1,82 @@
+"""How inner folds judge the entries of a learner."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..linalg import tolerances
+from ..linalg.arrays import Array, ratio
+from .calibration import calibrate
+
+
+class Entry(NamedTuple):
+    """One of the models that a learner can make."""
+
+    n_components: int | None = None
+    candidate: int = 0
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Held-out loss of each entry, simplest first. A model that knows nothing loses about 1."""
+
+    entries: Sequence[Entry]
+    losses: Array
+    temperatures: Array | None = None  # for classifiers
+
+    @property
+    def best(self) -> Entry:
+        tied = self.losses.min() * (1 + tolerances.TIE) + tolerances.LOSS_NOISE
+        return self.entries[int(np.argmax(self.losses <= tied))]
+
+
+class Loss(Protocol):
+    def curve(
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+    ) -> Curve:
+        """From values (E, m, outputs) for these `rows`. y and weights are of all the n rows."""
+
+
+@dataclass(frozen=True)
+class SquaredError:
+    """As a share of the spread of y: of each response's own, if `standardised`."""
+
+    standardised: bool
+
+    def curve(
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+    ) -> Curve:
+        errors = weights[rows] @ (values - y[rows]) ** 2
+        return self.of_sums(entries, errors, response_spread(y, weights))
+
+    def of_sums(self, entries: Sequence[Entry], errors: Array, spread: Array) -> Curve:
+        """From squared errors (E, q) and each response's sum of squares."""
+        if self.standardised:
+            return Curve(entries, np.maximum(ratio(errors, spread).mean(axis=1), 0))
+        return Curve(entries, np.maximum(ratio(errors.sum(axis=1), spread.sum()), 0))
+
+
+class Brier:
+    """The squared error of the posteriors, once a temperature has calibrated them."""
+
+    def curve(
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+    ) -> Curve:
+        if found := calibrate(values, y[rows], weights[rows]):
+            return Curve(entries, *found)
+        classes = int(np.count_nonzero(np.bincount(y, weights)))
+        return Curve([Entry(max(classes - 1, 1))], np.ones(1))
+
+
+def explained_share(errors: Array, spread: Array) -> Array:
+    """1 - errors / spread. A constant response scores 1 if it is predicted exactly, else 0."""
+    return np.where(spread > 0, 1 - ratio(errors, spread), errors == 0)
+
+
+def response_spread(Y: Array, weights: Array) -> Array:
+    """(q,) weighted sums of squares about the mean; exactly 0 for a constant response."""
+    shifted = Y - Y[weights.argmax()]
+    shifted -= weights @ shifted / weights.sum()
+    return np.asarray(weights @ np.square(shifted, out=shifted))

@@ -1,0 +1,148 @@
+"""Checking what users pass beside X: responses, labels, weights and groups."""
+
+from typing import Any
+
+import numpy as np
+
+from ..linalg.arrays import Array
+from .errors import DataConversionWarning, shared_with_sklearn, warn
+from .inputs import Names, as_numbers, column_names, is_blank, refuse_bad_cells
+
+
+def as_responses(y: Any, n: int) -> tuple[Array, Names, bool]:
+    """Y (n, q), the responses' names, and whether y was 1-D."""
+    name = getattr(y, "name", None)
+    names = column_names(y) or ((name,) if name and isinstance(name, str) else None)
+    Y = np.asarray(as_numbers(y, "y", names), dtype=float)
+    if Y.ndim not in (1, 2) or not Y.size:
+        raise ValueError(f"y must have shape (n,) or (n, responses), but has shape {Y.shape}")
+    _require_length(Y, n, "y")
+    table = Y.reshape(n, -1)
+    if not np.isfinite(table).all():
+        refuse_bad_cells(table, "y", names, "remove those rows or fill in their values")
+    return table, names, Y.ndim == 1
+
+
+def as_labels(y: Any, n: int) -> Array:
+    labels = _one_per_row(y, n, "y")
+    if labels.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y has complex cells; pass class labels")
+    numbers = (
+        labels
+        if labels.dtype.kind == "f"
+        else np.array(
+            [cell for cell in labels if isinstance(cell, float)] if labels.dtype == object else []
+        )
+    )
+    fractional = numbers != np.round(numbers)
+    if fractional.any():
+        raise ValueError(
+            f"Unknown label type: y is continuous (it holds {numbers[fractional][0]}), but a "
+            "classifier needs class labels; use PLS or PCR, or pass the labels as text"
+        )
+    return labels
+
+
+def encode(labels: Array, weights: Array | None) -> tuple[Array, Array]:
+    """The sorted classes that have any weight, and each row's index among them."""
+    classes, codes = _unique(labels, "y")
+    if weights is None:
+        return classes, codes
+    present = np.bincount(codes, weights) > 0
+    return classes[present], np.maximum(np.cumsum(present) - 1, 0)[codes]
+
+
+def as_weights(sample_weight: Any, n: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(as_numbers(sample_weight, "sample_weight"), dtype=float)
+    if weights.shape != (n,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape} but X has {n} rows; "
+            "give one weight for each row"
+        )
+    bad = ~(np.isfinite(weights) & (weights >= 0))
+    if bad.any():
+        value = weights[bad][0]
+        raise ValueError(
+            f"sample_weight is {'negative' if value < 0 else 'not finite'} at row {bad.argmax()} "
+            f"({value}); weights count how often a row occurs, so give 0 or more"
+        )
+    return weights
+
+
+def require_enough_rows(rows: int, total_weight: float) -> None:
+    if rows == 0:
+        raise ValueError("every sample_weight is zero; give some rows a positive weight")
+    if rows == 1:
+        raise ValueError("X has only 1 sample with any weight; a spread needs at least 2 rows")
+    if total_weight <= 1 + 1e-9:
+        raise ValueError(
+            f"sample_weight sums to {total_weight:g}, but weights count how often a row occurs "
+            "and must total more than 1; multiply them so that they sum to the number of rows"
+        )
+
+
+def as_groups(groups: Any, n: int, what: str = "groups") -> Array | None:
+    if groups is None:
+        return None
+    return by_first_appearance(_unique(_one_per_row(groups, n, what), what)[1])
+
+
+def by_first_appearance(values: Array) -> Array:
+    """Number the distinct values 0, 1, … as they first occur, whatever they are called."""
+    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    ranks = np.empty(len(first), np.intp)
+    ranks[np.argsort(first)] = np.arange(len(first))
+    return np.asarray(ranks[codes])
+
+
+def _require_length(values: Array, n: int, what: str) -> None:
+    if len(values) != n:
+        raise ValueError(
+            f"{what} has {len(values)} rows but X has {n}: their lengths are "
+            "inconsistent; give one for each row of X"
+        )
+
+
+def _one_per_row(values: Any, n: int, what: str) -> Array:
+    array = np.asarray(values)
+    if array.dtype.kind == "U" and isinstance(values, (list, tuple)):
+        # NumPy would silently turn numbers and NaN among text into text.
+        mixed = np.asarray(values, dtype=object)
+        array = array if all(isinstance(cell, str) for cell in mixed.flat) else mixed
+    if array.ndim == 2 and array.shape[1] == 1:
+        warn(
+            shared_with_sklearn(
+                DataConversionWarning,
+                f"A column-vector {what} was passed when "
+                f"a 1d array was expected; pass {what} with shape (n,)",
+            )
+        )
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise ValueError(
+            f"{what} should be a 1d array, one label for each row, but has shape {array.shape}"
+        )
+    _require_length(array, n, what)
+    if array.dtype.kind in "fO":
+        blank = (
+            ~np.isfinite(array)
+            if array.dtype.kind == "f"
+            else np.array([is_blank(cell) for cell in array])
+        )
+        if blank.any():
+            raise ValueError(
+                f"{what} has NaN, inf or no label at row {blank.argmax()} "
+                f"({blank.sum()} in all); label those rows or remove them"
+            )
+    return array
+
+
+def _unique(labels: Array, what: str) -> tuple[Array, Array]:
+    try:
+        return np.unique(labels, return_inverse=True)
+    except TypeError:
+        raise ValueError(
+            f"{what} mixes kinds of label, such as text and numbers; make them all one kind"
+        ) from None

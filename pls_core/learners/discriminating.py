@@ -1,0 +1,74 @@
+"""LDA or QDA on the variables themselves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.dataset import Dataset, Stream
+from ..core.learner import HeldOut, Learner
+from ..core.losses import Entry
+from ..core.plans import Folds
+from ..core.progress import Tick, ignore
+from ..core.targets import require_enough_rows
+from ..core.tasks import Classification
+from ..discriminant import downdating, gathering
+from ..discriminant.class_moments import ClassMoments
+from ..discriminant.gaussian import Discriminant, Gaussian
+from ..linalg import blocks, memory
+
+
+@dataclass(frozen=True)
+class Discriminating(Learner):
+    classifier: Gaussian
+
+    def fit(self, data: Dataset, entry: Entry = Entry()) -> Discriminant:
+        classifier, (n, p) = self.classifier, data.X.shape
+        largest = n if blocks.is_out_of_core(data.X) else int(np.bincount(data.y).max())
+        form = classifier.form(n, p, largest)
+        if form != "rows":
+            return classifier.fit(gathering.by_rows(data, form))
+        return classifier.fit(gathering.by_columns(data, classifier.dense_form == "by class"))
+
+    def held_out(
+        self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
+    ) -> HeldOut:
+        """Small folds of tall data are the total less their own rows."""
+        (n, p), longest, G = data.X.shape, int(folds.sizes.max()), data.task.outputs
+        if n < p or longest * p > memory.BLOCK or blocks.is_dask(data.X):
+            return super().held_out(data, folds, entries, tick)
+        form, held = self.classifier.dense_form, HeldOut.blank(data, folds, 1)
+        cells = 6 * p * ((G if form == "by class" else 1) * p + G + longest) + 4 * longest * G
+        for partition in range(len(folds.labels)):
+            total = gathering.by_rows(
+                data.reweighted(folds.included(partition, data.weights)), form
+            )
+            for fits in folds.runs(partition, cells):
+                places, real = folds.held_rows(fits)
+                rows = np.asarray(data.X[places]) - total.shift
+                moments, sound = downdating.without(total, rows, fits, data, folds)
+                if sound.any():
+                    logits = self.classifier.fit(moments).batch_logits(rows[sound])
+                    held.values[0, folds.slots(fits[sound])[0]] = logits[real[sound]]
+                if not sound.all():
+                    redone = super().held_out(data, folds.subset(fits[~sound]), entries)
+                    held.values[:, np.sort(folds.slots(fits[~sound])[0])] = redone.values
+                tick(len(fits))
+        return held
+
+    def absorb(self, stream: Stream | None, chunk: Dataset, dealt: bool = False) -> ClassMoments:
+        form = self.classifier.dense_form
+        moments = gathering.by_rows(chunk, form)
+        if stream is None:
+            return moments
+        assert isinstance(stream.task, Classification) and isinstance(chunk.task, Classification)
+        earlier, places = stream.moments, np.searchsorted(chunk.task.classes, stream.task.classes)
+        if len(places) < chunk.task.outputs:
+            earlier = gathering.with_classes(earlier, places, chunk.task.outputs, form)
+        return gathering.merge(earlier, moments)
+
+    def solve(self, stream: Stream, entry: Entry = Entry()) -> Discriminant:
+        require_enough_rows(2, stream.moments.counts.sum())
+        if np.count_nonzero(stream.moments.counts) < 2:
+            raise ValueError("the stream has only one class so far; add rows of another")
+        return self.classifier.fit(stream.moments)

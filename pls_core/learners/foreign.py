@@ -1,0 +1,111 @@
+"""scikit-learn's estimators and pipelines as learners."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..core.dataset import Columns, Dataset
+from ..core.inputs import Names
+from ..core.learner import Fitted, HeldOut, Learner
+from ..core.losses import Entry
+from ..core.plans import Folds
+from ..core.progress import Tick, ignore
+from ..core.targets import as_groups, as_weights
+from ..core.tasks import Classification, Regression
+from ..linalg.arrays import Array, Source
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Estimator(Fitted):
+    fitted: Any
+
+
+@dataclass(frozen=True)
+class Foreign(Learner):
+    """X reaches the estimator as the user gave it, so pipelines may take text or missing cells."""
+
+    estimator: Any
+
+    def dataset(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Dataset:
+        from sklearn.base import is_classifier
+
+        X = X.tocsr() if hasattr(X, "tocsr") else X if hasattr(X, "shape") else np.asarray(X)
+        n = X.shape[0]
+        weights = as_weights(sample_weight, n)
+        task, y = (Classification if is_classifier(self.estimator) else Regression).of(
+            y, n, weights
+        )
+        return Dataset(Columns(0), task, X, y, weights, as_groups(groups, n))
+
+    def guarded(self, X: Source, names: Names, work: Callable[..., T], *arguments: Any) -> T:
+        return work(*arguments)
+
+    def fit(self, data: Dataset, entry: Entry = Entry()) -> Fitted:
+        from sklearn.base import clone
+
+        train, arguments = np.flatnonzero(data.row_weights), {}
+        if (data.row_weights[train] != 1).any():
+            takers = _takers(self.estimator, "sample_weight") or ["sample_weight"]
+            arguments.update(dict.fromkeys(takers, data.row_weights[train]))
+        if data.groups is not None:
+            arguments.update(dict.fromkeys(_takers(self.estimator, "groups"), data.groups[train]))
+        y = data.task.decoded(data.y[train])
+        return _Estimator(clone(self.estimator).fit(_rows(data.X, train), y, **arguments))
+
+    def held_out(
+        self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
+    ) -> HeldOut:
+        """With the estimator's own labels, which its scores need not decide."""
+        task, held = data.task, HeldOut.blank(data, folds, 1)
+        codes = np.empty(held.values.shape[:2], np.intp)
+        for fit, estimator in self.refits(data, folds, Entry()):
+            assert isinstance(estimator, _Estimator)
+            slots = folds.slots(np.array([fit]))[0]
+            rows = _rows(data.X, folds.rows[slots])
+            predicted = np.asarray(estimator.fitted.predict(rows))
+            if isinstance(task, Classification):
+                codes[0, slots] = np.searchsorted(task.classes, predicted)
+                predicted = _class_scores(estimator.fitted, rows, task.classes, predicted)
+            held.values[0, slots] = predicted.reshape(len(slots), -1)
+            tick(1)
+        return replace(held, codes=codes) if isinstance(task, Classification) else held
+
+
+def _rows(X: Any, rows: Array) -> Any:
+    from sklearn.utils import _safe_indexing  # public and documented, despite its name
+
+    return _safe_indexing(X, rows)
+
+
+def _takers(estimator: Any, name: str) -> list[str]:
+    """The keywords that bring `name` to every part of the estimator that uses it."""
+    from sklearn.pipeline import Pipeline
+    from sklearn.utils.validation import has_fit_parameter
+
+    if isinstance(estimator, Pipeline):
+        return [
+            f"{label}__{inner}"
+            for label, step in estimator.steps
+            if hasattr(step, "fit")
+            for inner in _takers(step, name)
+        ]
+    searches = name == "groups" and "Group" in type(getattr(estimator, "cv", None)).__name__
+    return [name] if searches or has_fit_parameter(estimator, name) else []
+
+
+def _class_scores(fitted: Any, X: Any, classes: Array, predicted: Array) -> Array:
+    """Log posteriors, or the nearest thing that the estimator offers."""
+    if hasattr(fitted, "predict_proba"):
+        own = np.log(np.maximum(fitted.predict_proba(X), np.finfo(float).tiny))
+    elif hasattr(fitted, "decision_function"):
+        own = fitted.decision_function(X)
+        own = np.column_stack([np.zeros(len(own)), own]) if own.ndim == 1 else own
+    else:
+        own = predicted[:, None] == fitted.classes_
+    scores = np.full((len(predicted), len(classes)), -np.inf)
+    scores[:, np.searchsorted(classes, fitted.classes_)] = own
+    return scores

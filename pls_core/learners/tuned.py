@@ -1,0 +1,114 @@
+"""Choosing an entry, and calibrating it, by cross-validation inside the training rows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.dataset import Dataset, Schema, Stream
+from ..core.learner import Fitted, HeldOut, Wrapper
+from ..core.losses import Curve, Entry
+from ..core.plans import Folds, Plan
+from ..core.progress import Tick, ignore
+from ..core.splits import inner_labels, inseparable
+from ..linalg import memory
+from ..linalg.arrays import Array
+
+# A search triples its limit while the best entry lies in the last fifth.
+_NEAR_THE_LIMIT, _WIDENING = 0.8, 3
+
+
+@dataclass(frozen=True)
+class Tuned(Wrapper):
+    """Takes the entry of least held-out loss. This is the only code that nests folds."""
+
+    def fit(self, data: Dataset, entry: Entry = Entry()) -> Fitted:
+        curve = self.curve(data)
+        return self.inner.fit(data, curve.best).calibrated(curve)
+
+    def curve(self, data: Dataset) -> Curve:
+        return self._inner_curves(data, inseparable(data), data.row_weights[None])[0]
+
+    def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
+        """An entry that is given is not chosen again, and its fits are not calibrated."""
+        refits = super().refits if entry == Entry() else self.inner.refits
+        return refits(data, plan, entry)
+
+    def held_out(
+        self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
+    ) -> HeldOut:
+        """The inner folds of many outer fits run together, as one batch."""
+        units, outputs, choices = inseparable(data), data.task.outputs, []
+        cells = max(4 * data.n * outputs * self.first_limit(outputs), memory.BATCH / 16)
+        for fits in memory.runs(0, len(folds), cells):
+            curves = self._inner_curves(data, units, folds.weights(fits, data.weights))
+            choices += [curve.best for curve in curves]
+            tick(len(fits))
+        chosen = sorted(set(choices))
+        held, places = (
+            self.inner.held_out(data, folds, chosen),
+            np.array([chosen.index(entry) for entry in choices]),
+        )
+        return HeldOut(
+            held.values[places[folds.fits], np.arange(len(folds.rows))][None],
+            np.minimum(held.reached, [entry.n_components or -1 for entry in choices]),
+        )
+
+    def absorb(self, stream: Stream | None, chunk: Dataset, dealt: bool = False) -> Any:
+        return self.inner.absorb(stream, chunk, dealt=True)
+
+    def solve(self, stream: Stream, entry: Entry = Entry()) -> Fitted:
+        (curve,) = self._search(
+            stream, [stream.task.outputs], lambda _, tried: [self.inner.stream_curve(stream, tried)]
+        )
+        return self.inner.solve(stream, curve.best)
+
+    def _inner_curves(self, data: Dataset, units: Array, trainings: Array) -> list[Curve]:
+        """One for each row of training weights."""
+        strata = data.task.strata(data.y)
+        labels = np.stack([inner_labels(units, weights, strata) for weights in trainings])
+        return self._search(
+            data,
+            [data.task.present(data.y, weights) for weights in trainings],
+            lambda which, tried: self.inner.curves(data, Folds(labels[which]), tried),
+        )
+
+    def _search(
+        self,
+        schema: Schema,
+        outputs: list[int],
+        curves_of: Callable[[list[int], Sequence[Entry]], list[Curve]],
+    ) -> list[Curve]:
+        waiting, curves = defaultdict(list), {}
+        for index, count in enumerate(outputs):
+            waiting[self.asked or self.first_limit(count)].append(index)
+        while waiting:
+            limit, which = waiting.popitem()
+            tried = self.inner.entries(schema, limit)
+            more = not self.asked and self.inner.entries(schema, limit + 1)[-1] != tried[-1]
+            for index, curve in zip(which, curves_of(which, tried)):
+                curves[index], best = curve, curve.best.n_components or 0
+                if more and best > _NEAR_THE_LIMIT * limit and curve.entries == tried:
+                    waiting[_WIDENING * limit].append(index)
+        return [curves[index] for index in range(len(outputs))]
+
+
+@dataclass(frozen=True)
+class Calibrated(Tuned):
+    """Keeps the entry as given. The inner folds set only its confidence, which moves no label."""
+
+    def entries(self, schema: Schema, limit: int | None = None) -> Sequence[Entry]:
+        return self.inner.entries(schema, limit)
+
+    def fit(self, data: Dataset, entry: Entry = Entry()) -> Fitted:
+        return self.inner.fit(data, entry).calibrated(self.curve(data))
+
+    def held_out(
+        self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
+    ) -> HeldOut:
+        return self.inner.held_out(data, folds, entries, tick)
+
+    def shuffles_together(self, data: Dataset) -> bool:
+        return self.inner.shuffles_together(data)

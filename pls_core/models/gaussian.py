@@ -1,0 +1,44 @@
+"""The role that LDA and QDA share."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from ..core.text import table
+from ..linalg.arrays import Array
+from . import streaming
+from .roles import Classifier
+
+Amount = float | Literal["auto"]
+Priors = Literal["equal"] | Sequence[float] | Array | None
+Target = Literal["diagonal", "identity"]
+
+
+class GaussianClassifier(Classifier):
+    partial_fit = streaming.partial_fit
+
+    @property
+    def _discriminant(self) -> Any:
+        return self.snapshot.fitted
+
+    @property
+    def means_(self) -> Array:
+        """(G, p)"""
+        return np.asarray(self._discriminant.means[0] + self._discriminant.shift)
+
+    @property
+    def priors_(self) -> Array:
+        return np.asarray(np.exp(self._discriminant.log_priors[0]))
+
+    def summary(self) -> str:
+        """A table of the classes."""
+        amounts = np.broadcast_to(self._discriminant.rule.shrinkage[0], len(self.classes_))
+        return f"{self.snapshot.settings!r}: {self.n_features_in_} variables\n" + table(
+            {
+                "class": self.classes_.tolist(),
+                "prior": [f"{prior:.4f}" for prior in self.priors_],
+                "shrinkage": [f"{amount:.4f}" for amount in amounts],
+            },
+            left=1,
+        )

@@ -1,0 +1,48 @@
+"""Linear discriminant analysis."""
+
+from dataclasses import dataclass
+
+from ..core.learner import Learner
+from ..discriminant.lda import Lda
+from ..learners.discriminating import Discriminating
+from ..linalg.arrays import Array
+from .gaussian import Amount, GaussianClassifier, Priors, Target
+
+
+@dataclass(eq=False, repr=False)
+class LDA(GaussianClassifier):
+    """Linear discriminant analysis. It works when there are more variables than rows.
+
+    shrinkage
+        How far, from 0 to 1, the covariance moves toward its target. "auto" is a closed form.
+    target
+        "diagonal", with which units do not matter, or a multiple of the "identity".
+    priors
+        None for the classes' frequencies, "equal", or one number for each sorted class.
+    """
+
+    shrinkage: Amount = "auto"
+    target: Target = "diagonal"
+    priors: Priors = None
+
+    def learner(self) -> Learner:
+        return Discriminating(Lda(self.shrinkage, self.target, self.priors))
+
+    def _contrast(self, by_class: Array) -> Array:
+        return by_class if len(by_class) > 2 else by_class[1:] - by_class[:1]
+
+    @property
+    def coef_(self) -> Array:
+        """(G, p); with two classes (1, p), for the log odds of the second."""
+        return self._contrast(self._discriminant.rule.slopes[0])
+
+    @property
+    def intercept_(self) -> Array:
+        state = self._discriminant
+        return self._contrast(
+            state.rule.constants[0] + state.log_priors[0] - state.rule.slopes[0] @ state.shift
+        )
+
+    @property
+    def shrinkage_(self) -> float:
+        return float(self._discriminant.rule.shrinkage[0, 0])

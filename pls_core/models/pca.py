@@ -1,0 +1,90 @@
+"""Principal component analysis."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..core.inputs import as_table, refuse_bad_cells
+from ..core.learner import Learner
+from ..core.parameters import as_scale, is_count, is_share, require
+from ..learners.head import Scores
+from ..linalg import blocks
+from ..linalg.arrays import Array, ratio
+from ..reduction.pca import Pca
+from . import parts, streaming
+from .attributes import projection_of
+from .reducing import Reducing
+from .roles import checked_count
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@dataclass(eq=False, repr=False)
+class PCA(Reducing):
+    """The directions of X that vary most.
+
+    n_components
+        A number; a share of the variance, between 0 and 1; or None for all that X holds.
+    scale
+        Whether to divide each column by its standard deviation.
+    steps, missing
+        As for `PLS`.
+    """
+
+    n_components: int | float | None = None
+    scale: parts.Scaled = False
+    _: KW_ONLY
+    steps: parts.Steps = None
+    missing: parts.Missing = "error"
+
+    def learner(self) -> Learner:
+        wanted = self.n_components
+        require(
+            wanted is None or is_count(wanted) or (is_share(wanted) and wanted > 0),
+            "n_components",
+            wanted,
+            "None, a whole number, or a share between 0 and 1",
+        )
+        count, share = (int(wanted or 0), None) if is_count(wanted) else (None, wanted)
+        return parts.reduced(
+            Pca(as_scale(self.scale)), Scores(share), count, self.steps, self.missing
+        )
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> "Self":
+        """Fit to X (n, p). `y` and `groups` change nothing."""
+        return super().fit(X, None, sample_weight)
+
+    partial_fit = streaming.partial_fit
+
+    def inverse_transform(self, X: Any) -> Array:
+        """The rows, in the user's units (after any `steps`), that have these scores."""
+        (scores, names), projection = as_table(X), projection_of(self)
+        k, mean = checked_count(self.snapshot.fitted, scores.shape[1]), projection.x_mean
+        loadings = projection.loadings[:k] * ratio(1.0, projection.x.multiplier[0])
+
+        def restore(rows: Array) -> Array:
+            refuse_bad_cells(rows, "X", names, "pass scores from transform")
+            return np.asarray(rows @ loadings + mean)
+
+        restored: Array = blocks.map_rows(scores, restore)
+        return restored
+
+    @property
+    def components_(self) -> Array:
+        """(K, p) unit directions."""
+        projection = projection_of(self)
+        return projection.rotations if projection.iterated is None else projection.iterated
+
+    @property
+    def explained_variance_(self) -> Array:
+        return np.asarray(projection_of(self).x_energy / (projection_of(self).x.count.item() - 1))
+
+    @property
+    def explained_variance_ratio_(self) -> Array:
+        return self.x_variance_ratio_
+
+    @property
+    def mean_(self) -> Array:
+        return self.x_mean_

@@ -1,0 +1,41 @@
+"""Quadratic discriminant analysis."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.learner import Learner
+from ..discriminant.qda import Qda
+from ..learners.discriminating import Discriminating
+from ..linalg.arrays import Array
+from .gaussian import Amount, GaussianClassifier, Priors, Target
+
+
+@dataclass(eq=False, repr=False)
+class QDA(GaussianClassifier):
+    """Quadratic discriminant analysis. It works when a class has fewer rows than variables.
+
+    pooling
+        How far, from 0 to 1, each class's covariance moves toward the pooled one. "auto" is a
+        closed form. A class with one row always takes the pooled one.
+    shrinkage, target, priors
+        As for `LDA`, for each class. With no pooling and no shrinkage, the zero eigenvalues of
+        a singular covariance become 1e-8 of the mean of the others.
+    """
+
+    pooling: Amount = "auto"
+    shrinkage: Amount = "auto"
+    target: Target = "diagonal"
+    priors: Priors = None
+
+    def learner(self) -> Learner:
+        return Discriminating(Qda(self.shrinkage, self.target, self.priors, self.pooling))
+
+    @property
+    def pooling_(self) -> Array:
+        """(G,) the amounts used."""
+        return np.asarray(self._discriminant.rule.pooling[0])
+
+    @property
+    def shrinkage_(self) -> Array:
+        return np.asarray(self._discriminant.rule.shrinkage[0])

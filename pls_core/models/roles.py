@@ -1,0 +1,105 @@
+"""The methods that scikit-learn expects of regressors and classifiers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core.learner import Fitted
+from ..core.losses import explained_share, response_spread
+from ..core.parameters import is_count, require
+from ..core.targets import as_labels, as_responses, as_weights
+from ..core.tasks import Classification, Regression
+from ..linalg import blocks
+from ..linalg.arrays import Array, log_softmax
+from . import attributes
+from .model import Model
+
+
+class Regressor(Model):
+    task = Regression
+
+    def predict(self, X: Any, n_components: int | None = None) -> Array:
+        """Predictions from the first `n_components` (default: all)."""
+        snapshot = self.snapshot
+        fitted, decoded = snapshot.fitted, snapshot.schema.task.decoded
+        k = checked_count(fitted, n_components)
+        return snapshot.for_rows(X, lambda rows: decoded(fitted.values(rows, k)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² of the predictions for X, averaged over the responses."""
+        predicted = np.asarray(self.predict(X))
+        n = len(predicted)
+        Y, weights = as_responses(y, n)[0], as_weights(sample_weight, n)
+        if Y.size != predicted.size:
+            raise ValueError(
+                f"y has {Y.shape[1]} responses but the model predicts "
+                f"{predicted.size // n}; pass those it was fitted on"
+            )
+        weights = np.ones(n) if weights is None else weights
+        errors = weights @ (Y - predicted.reshape(n, -1)) ** 2
+        return float(explained_share(errors, response_spread(Y, weights)).mean())
+
+
+def accuracy(self: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+    """The share of rows classified rightly."""
+    predicted = np.asarray(self.predict(X))
+    n = len(predicted)
+    return float(np.average(predicted == as_labels(y, n), weights=as_weights(sample_weight, n)))
+
+
+class Classifier(Model):
+    task = Classification
+    classes_ = attributes.classes
+    score = accuracy
+
+    def predict(self, X: Any, n_components: int | None = None) -> Array:
+        """The most probable class of each row."""
+        classes = self.classes_
+        return self._from_logits(X, n_components, lambda logits: classes[logits.argmax(axis=1)])
+
+    def predict_proba(self, X: Any, n_components: int | None = None) -> Array:
+        """Posterior probabilities, a column for each of `classes_`."""
+        return self._from_logits(X, n_components, _softmax)
+
+    def predict_log_proba(self, X: Any, n_components: int | None = None) -> Array:
+        """Logarithms of `predict_proba`, accurate where that rounds to zero."""
+        return self._from_logits(X, n_components, log_softmax)
+
+    def decision_function(self, X: Any, n_components: int | None = None) -> Array:
+        """Log posteriors; with two classes, the log odds of the second."""
+        if len(self.classes_) > 2:
+            return self.predict_log_proba(X, n_components)
+        return self._from_logits(X, n_components, lambda logits: logits[:, 1] - logits[:, 0])
+
+    def _from_logits(
+        self, X: Any, n_components: int | None, finish: Callable[[Array], Array]
+    ) -> Array:
+        fitted = self.snapshot.fitted
+        k = checked_count(fitted, n_components)
+        return self.snapshot.for_rows(
+            X, lambda rows: blocks.stack_blocks(rows, lambda block: finish(fitted.values(block, k)))
+        )
+
+
+def checked_count(fitted: Fitted, n_components: int | None) -> int | None:
+    if n_components is not None:
+        most = fitted.n_components
+        require(
+            is_count(n_components) and n_components <= (most or 0),
+            "n_components",
+            n_components,
+            "None, because this model has no components"
+            if most is None
+            else f"from 1 to the {most} fitted; fit with more to use more",
+        )
+    return n_components
+
+
+def _softmax(logits: Array) -> Array:
+    # Classes along the first axis: NumPy reduces short rows slowly.
+    odds = np.array(logits.T, order="C")
+    odds -= odds.max(axis=0)
+    np.exp(odds, out=odds)
+    odds /= odds.sum(axis=0)
+    return odds.T

@@ -1,0 +1,50 @@
+"""`partial_fit`: each chunk adds to a model's moments, which are solved when it is next used."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ..core import arguments
+from ..core.dataset import Dataset, Stream
+from ..core.targets import as_labels
+from ..core.tasks import Classification
+from .attributes import Attribute
+from .model import Model, Snapshot
+
+
+@Attribute
+def partial_fit(model: Model) -> Callable[..., Any]:
+    """``partial_fit(X, y, sample_weight=None)``: add rows to those seen so far.
+
+    The model is that of one `fit` on all the chunks, in any order. It is solved when it is
+    next used. Classifiers also take `classes`, and learn new classes as they arrive.
+    """
+    if hasattr(model, "snapshot") and not isinstance(model.snapshot.schema, Stream):
+        raise AttributeError(
+            "partial_fit cannot add to a model made by fit, which keeps no moments; start "
+            "from a new model and give every chunk to partial_fit"
+        )
+    return partial(_add, model)
+
+
+def _add(
+    model: Model, X: Any, y: Any = None, sample_weight: Any = None, classes: Any = None
+) -> Model:
+    if getattr(X, "shape", ())[:1] == (0,):
+        return model
+    before: Snapshot | None = getattr(model, "snapshot", None)
+    settings = before.settings if before else arguments.unfitted(model)
+    learner = settings.learner()
+    chunk = Dataset.of(model.task, before.aligned(X) if before else X, y, sample_weight)
+    if not chunk.row_weights.any():
+        return model
+    stream = before.schema if before and isinstance(before.schema, Stream) else None
+    task, encoded = chunk.task, chunk.y
+    if classes is not None and isinstance(task, Classification):
+        task, encoded = task.continued(Classification(as_labels(classes, len(classes))), encoded)
+    if stream:
+        task, encoded = task.continued(stream.task, encoded)
+    chunk = replace(chunk, columns=(stream or chunk).columns, task=task, y=encoded)
+    moments = learner.guarded(chunk.X, chunk.columns.names, learner.absorb, stream, chunk)
+    return model.restore(Snapshot(settings, learner, Stream(chunk.columns, task, moments)))

@@ -1,0 +1,1 @@
+"""What runs the textbook loops quickly: buffers, routes and batches of fits."""

@@ -1,0 +1,121 @@
+"""Between objects and the tree in a file, by the table in `format`. Nothing else is ever built."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core import arguments
+from ..core.dataset import Stream
+from ..linalg.arrays import Array
+from ..models.model import Model, Snapshot
+from ..models.reducing import Reducing
+from .format import PUBLIC, RECORDS
+
+_PUBLIC = {kind.__name__: kind for kind in PUBLIC}
+_TAGS = {kind: tag for tag, (kind, _) in RECORDS.items()}
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, Model) and type(value) in PUBLIC
+
+
+def encode_whole(model: Any) -> dict[str, Any]:
+    snapshot = model.snapshot
+    return {
+        "settings": _encode(snapshot.settings),
+        "schema": _encode(snapshot.schema),
+        "fitted": _encode(snapshot.solved),
+        "output": getattr(model, "output_format", None),
+    }
+
+
+def decode_whole(tree: dict[str, Any]) -> Model:
+    settings, schema, fitted = (_decode(tree[key]) for key in ("settings", "schema", "fitted"))
+    if fitted is None and not isinstance(schema, Stream):
+        raise ValueError("it holds no fit")
+    if fitted is not None and schema.task.outputs:
+        # Each record's shapes are checked as it is read. One prediction checks how they join.
+        with np.errstate(all="ignore"):
+            values = fitted.values(np.ones((1, schema.columns.count)))
+        if values.shape != (1, schema.task.outputs):
+            raise ValueError("its parts disagree on the number of classes or responses")
+    model: Model = arguments.unfitted(settings)
+    if isinstance(model, Reducing):
+        model.set_output(transform=tree["output"])
+    return model.restore(Snapshot(settings, settings.learner(), schema, fitted))
+
+
+def _fields(tag: str) -> Iterator[tuple[str, str, list[str]]]:
+    """The key, attribute and shape of each."""
+    for field in filter(None, RECORDS[tag][1].split(", ")):
+        name, *shape = field.split()
+        yield name.partition("=")[0], name.rpartition("=")[2], shape
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    if isinstance(value, (list, tuple)):
+        return {"list" if isinstance(value, list) else "tuple": list(map(_encode, value))}
+    if isinstance(value, dict):
+        return {"keys": list(map(_encode, value)), "values": list(map(_encode, value.values()))}
+    if type(value) in PUBLIC:
+        given = arguments.get_params(value, deep=False)
+        return {
+            "class": type(value).__name__,
+            "arguments": {k: _encode(v) for k, v in given.items()},
+        }
+    if tag := _TAGS.get(type(value)):
+        record = {"tag": tag}
+        for key, attribute, shape in _fields(tag):
+            field = getattr(value, attribute)
+            if shape and field is not None:
+                field = field.squeeze(tuple(axis for axis, size in enumerate(shape) if size == "1"))
+            record[key] = _encode(field)
+        return record
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        return (
+            {"objects": list(map(_encode, array.tolist()))} if array.dtype.kind in "OT" else array
+        )
+    raise TypeError(
+        f"cannot save a model that holds a {type(value).__name__}; use text or numbers as labels, "
+        "and pls_core's own steps"
+    )
+
+
+def _decode(node: Any) -> Any:
+    def each(key: str) -> list[Any]:
+        return list(map(_decode, node[key]))
+
+    if not isinstance(node, dict):
+        return node
+    if "tag" in node:
+        sizes: dict[str, int] = {}
+        return RECORDS[node["tag"]][0](
+            **{
+                attribute: _shaped(_decode(node[key]), shape, sizes, f"{key} of a {node['tag']}")
+                for key, attribute, shape in _fields(node["tag"])
+            }
+        )
+    if "class" in node:
+        return _PUBLIC[node["class"]](**{k: _decode(v) for k, v in node["arguments"].items()})
+    if "objects" in node:
+        return np.array(each("objects"), dtype=object)
+    if "keys" in node:
+        return dict(zip(each("keys"), each("values")))
+    return each("list") if "list" in node else tuple(each("tuple"))
+
+
+def _shaped(value: Any, shape: list[str], sizes: dict[str, int], what: str) -> Any:
+    if not shape or (value is None and shape[-1] == "?"):
+        return value
+    letters = [size for size in shape if size.isalpha()]
+    array: Array = value
+    expected = [sizes.setdefault(letter, size) for letter, size in zip(letters, array.shape)]
+    if array.ndim != len(letters) or expected != list(array.shape):
+        raise ValueError(f"the {what} has the shape {array.shape}, which does not fit the rest")
+    return np.expand_dims(array, tuple(axis for axis, size in enumerate(shape) if size == "1"))

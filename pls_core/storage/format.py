@@ -1,0 +1,84 @@
+"""Version 2 of the file format, as one table. Tags and keys never change; classes may.
+
+A field is an attribute, which is also the constructor's argument, and then a shape if it is an
+array. Letters must agree within a record. A 1 is an axis that the class has and the file does not.
+A trailing ? allows None. "key=attribute" gives the file's name where the two differ.
+
+Two functions are part of the format too: the hash that deals a stream's rows into folds
+(`core.splits.row_hashes`), and the face descriptors.
+"""
+
+from ..core.dataset import Columns, Schema, Stream
+from ..core.tasks import Classification, Regression, Task
+from ..discriminant.class_moments import ClassMoments
+from ..discriminant.covariance import DensePrecision, SpanPrecision
+from ..discriminant.gaussian import Discriminant
+from ..discriminant.lda import Lda, LinearRule
+from ..discriminant.qda import Qda, QuadraticRule
+from ..faces.gallery import Enrolment, Gallery
+from ..faces.recogniser import FaceRecognizer
+from ..learners.discriminate import ScoreClassifier
+from ..learners.least_squares import ScoreRegression
+from ..learners.preprocessed import Prepared
+from ..linalg.moments import Moments
+from ..linalg.standardise import Scaling
+from ..models.lda import LDA
+from ..models.pca import PCA
+from ..models.pcada import PCADA
+from ..models.pcr import PCR
+from ..models.pls import PLS
+from ..models.plsda import PLSDA
+from ..models.qda import QDA
+from ..preprocessing import MSC, SNV, SavitzkyGolay
+from ..reduction.projection import Projection, Reduction
+
+# Stored by their public names and arguments.
+PUBLIC: tuple[type, ...] = (
+    LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
+)  # fmt: skip
+
+RECORDS: dict[str, tuple[type, str]] = {
+    "columns": (Columns, "count, names"),
+    "schema": (Schema, "columns, task"),
+    "stream": (Stream, "columns, task, moments"),
+    "no task": (Task, ""),
+    "regression": (Regression, "count, names, flat"),
+    "classification": (Classification, "classes G"),
+    "moments": (Moments, "rows, count, shift m, mean m, scatter m m"),
+    "class moments": (
+        ClassMoments,
+        "counts 1 G, shift d, means 1 G d, scatter 1 c d d ?, residuals=rows 1 1 n d ?, codes n ?",
+    ),
+    "scaling": (
+        Scaling,
+        "count 1 1 1, shift 1 1 p, mean 1 1 p, squares 1 1 p, multiplier 1 1 p, trace=size 1 1 1",
+    ),
+    "projection": (
+        Projection,
+        "x, y, rotations K p, loadings K p, y_loadings K q, energy K, weights=iterated K p ?, "
+        "x_energy=removed K ?, skips",
+    ),
+    "after steps": (Prepared, "transforms, columns, then=inner"),
+    "scores": (Reduction, "projection, scores n K ?"),
+    "score regression": (ScoreRegression, "projection, scores n K ?"),
+    "score classifier": (
+        ScoreClassifier,
+        "projection, scores n K ?, classifier, moments, temperatures t",
+    ),
+    "linear classifier": (Lda, "shrinkage, target, priors"),
+    "quadratic classifier": (Qda, "shrinkage, target, priors, pooling"),
+    "discriminant": (Discriminant, "shift d, means 1 G d, log_priors 1 G, rule"),
+    "linear rule": (LinearRule, "slopes 1 G d, constants 1 G, shrinkage 1 1"),
+    # Each precision is of some successive classes, however many.
+    "quadratic rule": (
+        QuadraticRule,
+        "means 1 G d, precisions, log_determinants 1 G, pooling 1 G, shrinkage 1 G",
+    ),
+    "dense precision": (DensePrecision, "matrix 1 G d d"),
+    "low-rank precision": (
+        SpanPrecision,
+        "rows 1 c m d, inverse_units 1 G d, inside 1 G m m, outside 1 G",
+    ),
+    "gallery": (Gallery, "mean p, whitening p K, people G K"),
+    "enrolment": (Enrolment, "descriptor, gallery, rejects, threshold"),
+}
