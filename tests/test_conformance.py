@@ -24,6 +24,7 @@ from pls_core import (
     QDA,
     SNV,
     SavitzkyGolay,
+    Step,
     bootstrap,
     cross_validate,
     diagnose,
@@ -51,6 +52,7 @@ MODELS = [
     PLS(2, keep=4),
     PLS(4, "simpls", scale=False, keep=6),
     PLS(4, keep=9, steps=[SavitzkyGolay(5), MSC()]),
+    PLS(3, scale="pareto"),
     PCA(),
     PCA(3, scale=True),
     PCR(),
@@ -94,10 +96,9 @@ def sample(model, p, seed=0, n=24):
 
 
 def test_every_public_model_and_step_has_joined():
-    step = next(base for base in SNV.__mro__ if base.__name__ == "Step")
     public = [getattr(pls_core, name) for name in pls_core.__all__]
-    classes = [kind for kind in public if inspect.isclass(kind) and kind is not step]
-    assert {kind for kind in classes if issubclass(kind, step)} == set(map(type, STEPS))
+    classes = [kind for kind in public if inspect.isclass(kind) and kind is not Step]
+    assert {kind for kind in classes if issubclass(kind, Step)} == set(map(type, STEPS))
     assert {kind for kind in classes if hasattr(kind, "fit")} == set(map(type, MODELS))
 
 

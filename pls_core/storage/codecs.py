@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core import arguments
 from ..core.dataset import Stream
-from ..linalg.arrays import Array
 from ..models.model import Model, Snapshot
 from ..models.reducing import Reducing
 from .format import PUBLIC, RECORDS
@@ -71,6 +70,8 @@ def _encode(value: Any) -> Any:
     if tag := _TAGS.get(type(value)):
         record = {"tag": tag}
         for key, attribute, shape in _fields(tag):
+            if "." in key:
+                continue
             field = getattr(value, attribute)
             if shape and field is not None:
                 field = field.squeeze(tuple(axis for axis, size in enumerate(shape) if size == "1"))
@@ -94,13 +95,7 @@ def _decode(node: Any) -> Any:
     if not isinstance(node, dict):
         return node
     if "tag" in node:
-        sizes: dict[str, int] = {}
-        return RECORDS[node["tag"]][0](
-            **{
-                attribute: _shaped(_decode(node[key]), shape, sizes, f"{key} of a {node['tag']}")
-                for key, attribute, shape in _fields(node["tag"])
-            }
-        )
+        return _record(node)
     if "class" in node:
         return _PUBLIC[node["class"]](**{k: _decode(v) for k, v in node["arguments"].items()})
     if "objects" in node:
@@ -110,12 +105,23 @@ def _decode(node: Any) -> Any:
     return each("list") if "list" in node else tuple(each("tuple"))
 
 
-def _shaped(value: Any, shape: list[str], sizes: dict[str, int], what: str) -> Any:
-    if not shape or (value is None and shape[-1] == "?"):
-        return value
-    letters = [size for size in shape if size.isalpha()]
-    array: Array = value
-    expected = [sizes.setdefault(letter, size) for letter, size in zip(letters, array.shape)]
-    if array.ndim != len(letters) or expected != list(array.shape):
-        raise ValueError(f"the {what} has the shape {array.shape}, which does not fit the rest")
-    return np.expand_dims(array, tuple(axis for axis, size in enumerate(shape) if size == "1"))
+def _record(node: dict[str, Any]) -> Any:
+    fields: dict[str, Any] = {}
+    sizes: dict[str, int] = {}
+    for key, attribute, shape in _fields(node["tag"]):
+        ones = tuple(axis for axis, size in enumerate(shape) if size == "1")
+        outer, _, inner = key.partition(".")
+        value = getattr(fields[outer], inner).squeeze(ones) if inner else _decode(node[key])
+        if shape and not (value is None and shape[-1] == "?"):
+            if not _fits(value.shape, [size for size in shape if size[0].isalpha()], sizes):
+                raise ValueError(f"{key} of a {node['tag']} has the wrong shape, {value.shape}")
+            value = np.expand_dims(value, ones)
+        if not inner:
+            fields[attribute] = value
+    return RECORDS[node["tag"]][0](**fields)
+
+
+def _fits(shape: tuple[int, ...], letters: list[str], sizes: dict[str, int]) -> bool:
+    """The first use of a letter sets its size."""
+    found = [size - letter.endswith("+1") for letter, size in zip(letters, shape, strict=True)]
+    return found == [sizes.setdefault(letter[0], size) for letter, size in zip(letters, found)]

@@ -2,7 +2,8 @@
 
 A field is an attribute, which is also the constructor's argument, and then a shape if it is an
 array. Letters must agree within a record. A 1 is an axis that the class has and the file does not.
-A trailing ? allows None. "key=attribute" gives the file's name where the two differ.
+A trailing ? allows None. "key=attribute" gives the file's name where the two differ. A name
+with a dot is not stored: it ties the shapes of an inner record to those of this one.
 
 Two functions are part of the format too: the hash that deals a stream's rows into folds
 (`core.splits.row_hashes`), and the face descriptors.
@@ -56,14 +57,14 @@ RECORDS: dict[str, tuple[type, str]] = {
     "projection": (
         Projection,
         "x, y, rotations K p, loadings K p, y_loadings K q, energy K, weights=iterated K p ?, "
-        "x_energy=removed K ?, skips",
+        "x_energy=removed K ?, skips, x.mean 1 1 p, y.mean 1 1 q",
     ),
     "after steps": (Prepared, "transforms, columns, then=inner"),
-    "scores": (Reduction, "projection, scores n K ?"),
-    "score regression": (ScoreRegression, "projection, scores n K ?"),
+    "scores": (Reduction, "projection, scores n K ?, projection.energy K"),
+    "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),
     "score classifier": (
         ScoreClassifier,
-        "projection, scores n K ?, classifier, moments, temperatures t",
+        "projection, scores n K ?, classifier, moments, temperatures K+1, projection.energy K",
     ),
     "linear classifier": (Lda, "shrinkage, target, priors"),
     "quadratic classifier": (Qda, "shrinkage, target, priors, pooling"),

@@ -1,13 +1,16 @@
 import gzip
+import inspect
 import json
 import os
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from pls_core import PCA, PLS, NotFittedError, load, save
+from pls_core.storage import v1
 from tests.storage.saved_models import CASES, STREAMS, fitted, inputs, later_chunks, new_rows
 from tests.support import answers, assert_close, assert_same_answers, output
 
@@ -117,3 +120,19 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         save(fitted("pca"), tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
+
+
+@pytest.mark.parametrize("name", ["pls", "pca", "plsda", "qda_wide", "lda_stream", "faces"])
+def test_an_array_of_the_wrong_shape_is_refused(name, tmp_path):
+    save(fitted(name), tmp_path / "whole")
+    with np.load(tmp_path / "whole") as archive:
+        members = dict(archive)
+    for member, array in members.items():
+        if array.ndim and array.shape[-1] > 1:
+            np.savez(tmp_path / "cut.npz", **{**members, member: array[..., :-1]})
+            with pytest.raises(ValueError, match="damaged"):
+                load(tmp_path / "cut.npz")
+
+
+def test_the_upgrade_from_version_1_knows_no_class():
+    assert not re.search(r"^\s*(from \.|.*import pls_core)", inspect.getsource(v1), re.MULTILINE)
