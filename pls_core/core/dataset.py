@@ -13,7 +13,19 @@ from .tasks import Classification, Task
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """The variables of a table: their `count`, and their `names` if they have any."""
+    """The variables of a table.
+
+    Fields
+    ------
+    count, names
+        How many there are, and a tuple of their names or None.
+
+    Example
+    -------
+    >>> from pls_core import Columns
+    >>> Columns(2, ("900 nm", "902 nm")).names[-1]
+    '902 nm'
+    """
 
     count: int
     names: Names = None
@@ -39,16 +51,30 @@ class Stream(Schema):
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Schema):
-    """Checked rows: `X` (n, p), `y`, `weights`, `groups` and `columns`.
+    """Checked training rows, as `Step.learn` receives them.
 
-    `y` is (n, q) for a regression, (n,) class numbers for a classifier, and (n, 0) for PCA.
-    `weights` and `groups` are (n,) or None; `row_weights` is always (n,).
+    Fields
+    ------
+    X, columns
+        (n, p) the table, which must not be overwritten, and its `Columns`.
+    y, task
+        (n, q) for a regression, (n,) class numbers for a classifier, and (n, 0) for PCA; and
+        what turns these back into the user's responses or labels.
+    weights, groups
+        (n,) or None. Groups are numbered in order of appearance. `row_weights` is never None.
+
+    Example
+    -------
+    >>> from pls_core import PLSDA
+    >>> data = PLSDA().dataset([[1, 2], [3, 5], [4, 4]], ["oak", "ash", "oak"])
+    >>> data.columns.count, data.y.tolist(), data.row_weights.tolist()
+    (2, [1, 0, 1], [1.0, 1.0, 1.0])
     """
 
     X: Source
     y: Array
     weights: Array | None = None
-    groups: Array | None = None  # numbered in order of appearance
+    groups: Array | None = None
 
     @classmethod
     def of(

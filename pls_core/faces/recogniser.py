@@ -37,10 +37,29 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Identification:
-    """`name` is None for a stranger, whose nearest person is then the first of the runners-up."""
+    """What `FaceRecognizer.identify` finds in one image.
+
+    Fields
+    ------
+    name
+        The nearest person if `score` is above the threshold; otherwise None, for a stranger.
+    score
+        The cosine to the nearest person, from -1 to 1.
+    runners_up
+        The next nearest, each with a `name` and a `score`. A stranger's begin with the nearest.
+
+    Example
+    -------
+    >>> from pls_core.faces import FaceRecognizer, make_faces
+    >>> faces = make_faces(n_people=3, n_images=4, size=(32, 32))
+    >>> model = FaceRecognizer(false_accept=None).fit(faces.images[1:], faces.target[1:])
+    >>> (found,) = model.identify(faces.images[:1], runners_up=1)
+    >>> bool(found.name == faces.target[0]), found.score > found.runners_up[0].score
+    (True, True)
+    """
 
     name: Any
-    score: float  # the cosine to the nearest person, from -1 to 1
+    score: float
     runners_up: tuple[Candidate, ...]
 
 
@@ -49,14 +68,35 @@ class FaceRecognizer(Model):
     """Names cropped, roughly frontal faces. It is not an access control.
 
     Images are grey or colour arrays, or paths, of any sizes. Each is described, reduced by
-    `PLSDA`, and compared with each person by a cosine in the discriminant's own metric.
+    `PLSDA`, and compared with each person by a cosine, u'v / (‖u‖ ‖v‖), in the discriminant's
+    own metric.
 
+    Arguments
+    ---------
     descriptor
         "gradients", or "pixels" for raw grey levels.
     false_accept
         The share of strangers' images that `identify` may give a name. None names everybody.
     n_components
         None for three a person, up to 200; a number; or "auto" to cross-validate.
+
+    Attributes
+    ----------
+    classes_
+        (G,) the people's names, sorted.
+    threshold_
+        The cosine that `identify` must pass to give a name, or None if it names everybody.
+    n_components_, n_features_in_
+        The number of components, and the length of a descriptor. Images have no column names,
+        so there is no `feature_names_in_`.
+
+    Example
+    -------
+    >>> from pls_core.faces import FaceRecognizer, make_faces
+    >>> faces = make_faces(n_people=3, n_images=4, size=(32, 32))
+    >>> model = FaceRecognizer(false_accept=None).fit(faces.images[1:], faces.target[1:])
+    >>> bool(model.predict(faces.images[:1])[0] == faces.target[0])
+    True
     """
 
     task = Classification

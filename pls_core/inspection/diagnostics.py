@@ -20,7 +20,25 @@ from .training import refits, training_data
 
 @dataclass(frozen=True, eq=False)
 class PredictionInterval:
-    """Each array has the shape of the predictions."""
+    """Where new responses should lie: ŷ ± h √(1 + 1/n + T² / (n - 1)).
+
+    h is a quantile of the held-out absolute errors, each divided by its own such root.
+
+    Fields
+    ------
+    predicted, lower, upper
+        ŷ and the two ends. Each has the shape of the predictions.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PLS, diagnose
+    >>> X = np.random.default_rng(0).normal(size=(40, 4))
+    >>> y = X @ [3, 2, 0, 0] + np.cos(np.arange(40)) / 10
+    >>> interval = diagnose(PLS(3).fit(X, y), X, y).prediction_interval([[1, 1, 0, 0]])
+    >>> bool(interval.lower[0] < 5 < interval.upper[0])
+    True
+    """
 
     predicted: Array
     lower: Array
@@ -29,11 +47,34 @@ class PredictionInterval:
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
+    """What `diagnose` returns. It judges new rows, by `outliers` and `prediction_interval`.
+
+    Fields
+    ------
+    level
+        The share of ordinary rows that each limit should admit.
+    training
+        The `Outliers` of the n training rows, with the limits that suit them.
+    t2_limit
+        For new rows: K (n² - 1) / (n (n - K)) times the quantile of F(K, n - K).
+    q_limit
+        For new rows: the held-out Q at rank level · (n + 1).
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PCA, diagnose
+    >>> X = np.random.default_rng(0).normal(size=(40, 4))
+    >>> found = diagnose(PCA(2).fit(X), X)
+    >>> round(found.t2_limit, 2), found.outliers([[0, 0, 0, 0], [9, 9, 9, 9]]).flagged.tolist()
+    (6.83, [False, True])
+    """
+
     level: float
-    training: Outliers  # the training rows, with the limits that suit them
-    t2_limit: float  # for new rows
+    training: Outliers
+    t2_limit: float
     q_limit: float
-    _half_widths: Array = field(repr=False)  # (q,) of an interval with no leverage
+    _half_widths: Array = field(repr=False)
     _model: Reducing = field(repr=False)
 
     def outliers(self, X: Any) -> Outliers:

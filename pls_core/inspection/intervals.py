@@ -23,7 +23,28 @@ from .training import refits, training_data
 
 @dataclass(frozen=True, eq=False)
 class CoefficientIntervals:
-    """Each array is (q, p), like `coef_`."""
+    """What `jackknife` and `bootstrap` return. Each array is (q, p), like the model's `coef_`.
+
+    Fields
+    ------
+    coef
+        From the fit to all the rows.
+    sd
+        Of the refitted coefficients b. For a jackknife of F folds, √((F - 1) / F · Σ (b - b̄)²).
+    lower, upper
+        coef ± sd times Student's t for the jackknife; percentiles of b for the bootstrap.
+    level
+        How often an interval should hold the estimator's own mean, which shrinkage biases.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PLS, jackknife
+    >>> X = np.random.default_rng(0).normal(size=(40, 4))
+    >>> y = X @ [3, 2, 0, 0] + np.cos(np.arange(40)) / 10
+    >>> (jackknife(PLS(3).fit(X, y), X, y).lower > 1).tolist()
+    [[True, True, False, False]]
+    """
 
     coef: Array
     sd: Array

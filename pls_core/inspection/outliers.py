@@ -12,8 +12,29 @@ from ..reduction.projection import Projection, Reduction
 
 @dataclass(frozen=True, eq=False)
 class Outliers:
-    t2: Array  # (m,)
-    q: Array  # (m,) squared residual of the standardised row
+    """How far m rows lie from a model's centre within its space, and how far outside it.
+
+    Fields
+    ------
+    t2
+        (m,) Hotelling's T² = Σ t_k² / var(t_k), over a row's scores t.
+    q
+        (m,) Q = ‖z - Pt‖², for the standardised row z and the loadings P.
+    t2_limit, q_limit
+        A row above either is `flagged`.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PCA, diagnose
+    >>> X = np.random.default_rng(0).normal(size=(40, 4)) * [9, 9, 1, 1]
+    >>> outliers = diagnose(PCA(2).fit(X), X).outliers([[0, 0, 0, 20]])
+    >>> outliers.flagged.tolist(), int(outliers.q_contributions.argmax())
+    ([True], 3)
+    """
+
+    t2: Array
+    q: Array
     t2_limit: float
     q_limit: float
     _fitted: Prepared[Reduction] = field(repr=False)

@@ -13,12 +13,35 @@ from .gaussian import Amount, GaussianClassifier, Priors, Target
 class LDA(GaussianClassifier):
     """Linear discriminant analysis. It works when there are more variables than rows.
 
+    log P(class g) = x'Σ⁻¹μ_g - ½ μ_g'Σ⁻¹μ_g + log prior_g, up to a term that the classes share.
+    Σ = (1 - shrinkage) S + shrinkage · target, where S is the pooled covariance within classes.
+
+    Arguments
+    ---------
     shrinkage
         How far, from 0 to 1, the covariance moves toward its target. "auto" is a closed form.
     target
         "diagonal", with which units do not matter, or a multiple of the "identity".
     priors
         None for the classes' frequencies, "equal", or one number for each sorted class.
+
+    Attributes
+    ----------
+    classes_, means_, priors_
+        (G,) the sorted labels, (G, p) their means and (G,) their priors.
+    coef_, intercept_
+        (G, p) and (G,) the linear rule. Two classes have one row: the log odds of the second.
+    shrinkage_
+        The amount used.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it was a frame.
+
+    Example
+    -------
+    >>> from pls_core import LDA
+    >>> X, y = [[0, 1], [1, 0], [1, 2], [7, 8], [8, 6], [9, 8]], list("aaabbb")
+    >>> LDA().fit(X, y).predict([[1, 1], [8, 7]]).tolist()
+    ['a', 'b']
     """
 
     shrinkage: Amount = "auto"

@@ -25,12 +25,34 @@ if TYPE_CHECKING:
 class PCA(Reducing):
     """The directions of X that vary most.
 
+    With the centred X = UDV', the directions are the first K columns of V, the scores are XV,
+    and their variances are D² / (n - 1).
+
+    Arguments
+    ---------
     n_components
         A number; a share of the variance, between 0 and 1; or None for all that X holds.
     scale
-        Whether to divide each column by its standard deviation.
+        True divides each column by its standard deviation, and "pareto" by the square root of it.
     steps, missing
         As for `PLS`.
+
+    Attributes
+    ----------
+    components_, mean_
+        (K, p) the unit directions, and (p,) the centre.
+    explained_variance_, explained_variance_ratio_
+        (K,) the variance of each score, and its share of the total.
+    n_components_, x_mean_, x_scale_, x_rotations_, x_loadings_, x_variance_ratio_,
+    n_features_in_, feature_names_in_
+        As for `PLS`.
+
+    Example
+    -------
+    >>> from pls_core import PCA
+    >>> model = PCA(1).fit([[0, 0], [3, 4], [6, 8]])
+    >>> model.components_.round(6), model.transform([[9, 12]]).round(6)
+    (array([[0.6, 0.8]]), array([[10.]]))
     """
 
     n_components: int | float | None = None

@@ -15,7 +15,28 @@ from .roles import Classifier
 
 @dataclass(eq=False, repr=False)
 class PCADA(Classifier, Reducing):
-    """PCA, then a discriminant on the scores. The arguments are those of `PLSDA`."""
+    """PCA, then a discriminant on the scores. The labels play no part in finding the directions.
+
+    For a row with scores t, P(class g) ∝ (prior_g · density_g(t)) ^ (1 / temperature).
+
+    Arguments
+    ---------
+    n_components, classifier, scale, steps, missing
+        As for `PLSDA`.
+
+    Attributes
+    ----------
+    classes_, temperature_, n_components_, x_mean_, x_scale_, x_rotations_, x_scores_, x_loadings_,
+    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_
+        As for `PLSDA`.
+
+    Example
+    -------
+    >>> from pls_core import PCADA, QDA
+    >>> X, y = [[0, 1], [1, 0], [1, 2], [7, 8], [8, 6], [9, 8]], list("aaabbb")
+    >>> PCADA(1, QDA()).fit(X, y).predict([[1, 1], [8, 7]]).tolist()
+    ['a', 'b']
+    """
 
     n_components: parts.Count = "auto"
     classifier: LDA | QDA | None = None

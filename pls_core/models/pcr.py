@@ -13,7 +13,28 @@ from .roles import Regressor
 
 @dataclass(eq=False, repr=False)
 class PCR(Regressor, Reducing):
-    """Regression on the directions of X that vary most. The arguments are those of `PLS`."""
+    """Regression on the directions of X that vary most.
+
+    With the standardised X = UDV', the slopes are V D⁻¹ U'Y over the K largest singular values.
+
+    Arguments
+    ---------
+    n_components, scale, steps, missing
+        As for `PLS`.
+
+    Attributes
+    ----------
+    coef_, intercept_, n_components_, x_mean_, x_scale_, x_rotations_, x_scores_, x_loadings_,
+    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_
+        As for `PLS`.
+
+    Example
+    -------
+    >>> from pls_core import PCR
+    >>> X, y = [[0, 1], [1, 0], [2, 4], [3, 2], [4, 5], [5, 3]], [1, 2, 8, 8, 13, 13]
+    >>> PCR(2).fit(X, y).predict([[6, 1]]).round(6)
+    array([13.])
+    """
 
     n_components: parts.Count = "auto"
     scale: parts.Scaled = True

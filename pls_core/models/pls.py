@@ -13,18 +13,54 @@ from .roles import Regressor
 class PLS(Regressor, Reducing):
     """Regression on the directions of X that covary most with Y.
 
+    With X and Y standardised, each component takes the unit w that maximises ‖Y'Xw‖ and the
+    scores t = Xw, then removes t from X (NIPALS) or its loading from X'Y (SIMPLS). Y is
+    regressed on the K scores. Below, X is (n, p) and Y is (n, q).
+
+    Arguments
+    ---------
     n_components
         A number, or "auto" to choose by cross-validation inside `fit`.
     algorithm
         "nipals" or "simpls". They agree for one response.
     scale
-        Whether to divide each column of X and of Y by its standard deviation.
+        True divides each column of X and of Y by its standard deviation; False only centres.
+        "pareto" divides X's columns by the square root of it, and treats Y as True does.
     keep
         Use only this many variables, those of highest VIP. Redone in every fold.
     steps
         Preprocessing that travels with the model, such as ``[SNV()]``.
     missing
-        "skip" allows NaN in X, and works over the observed cells.
+        "error" refuses NaN in X; "skip" works over the observed cells.
+
+    Attributes
+    ----------
+    n_components_
+        K, the number fitted.
+    coef_, intercept_
+        (q, p) and (q,): predictions are ``X @ coef_.T + intercept_``, with X after any `steps`.
+    x_mean_, x_scale_
+        (p,) the standardised X is ``(X - x_mean_) / x_scale_``.
+    x_weights_, x_rotations_
+        (p, K) the vectors w, and the unit directions that take the standardised X to scores.
+    x_scores_
+        (n, K) the scores of the training rows.
+    x_loadings_, y_loadings_
+        (p, K) and (q, K) slopes of the standardised X and Y on the scores.
+    x_variance_ratio_, y_variance_ratio_
+        (K,) the share of each that a component explains.
+    vip_, selectivity_ratio_, support_
+        For each variable: two measures of its importance, and whether it is in use.
+    n_features_in_, feature_names_in_
+        The number of columns of X, and their names if it was a frame.
+
+    Example
+    -------
+    >>> from pls_core import PLS
+    >>> X, y = [[0, 1], [1, 0], [2, 4], [3, 2], [4, 5], [5, 3]], [1, 2, 8, 8, 13, 13]
+    >>> model = PLS(2).fit(X, y)
+    >>> model.coef_.round(6), model.predict([[6, 1]]).round(6)
+    (array([[2., 1.]]), array([13.]))
     """
 
     n_components: parts.Count = "auto"

@@ -18,12 +18,34 @@ from .roles import Classifier
 class PLSDA(Classifier, Reducing):
     """PLS on the class labels, then a discriminant on the scores. Probabilities are calibrated.
 
+    For a row with scores t, P(class g) ∝ (prior_g · density_g(t)) ^ (1 / temperature).
+
+    Arguments
+    ---------
     classifier
         `LDA` or `QDA`. None means ``LDA(target="identity")``.
     coding
         "one-hot", or "baek" for the paper's coding, which depends on the class that sorts last.
     n_components, algorithm, scale, keep, steps, missing
         As for `PLS`.
+
+    Attributes
+    ----------
+    classes_
+        (G,) the labels, sorted.
+    temperature_
+        Fitted to rows held out inside `fit`. It changes probabilities, and never a label.
+    n_components_, x_mean_, x_scale_, x_weights_, x_rotations_, x_scores_, x_loadings_,
+    y_loadings_, x_variance_ratio_, y_variance_ratio_, vip_, selectivity_ratio_, support_,
+    n_features_in_, feature_names_in_
+        As for `PLS`, with the coded labels as Y.
+
+    Example
+    -------
+    >>> from pls_core import PLSDA
+    >>> X, y = [[0, 1], [1, 0], [1, 2], [7, 8], [8, 6], [9, 8]], list("aaabbb")
+    >>> PLSDA(1).fit(X, y).predict([[1, 1], [8, 7]]).tolist()
+    ['a', 'b']
     """
 
     n_components: parts.Count = "auto"

@@ -15,7 +15,18 @@ from .steps import RowStep, centre_rows
 class MSC(RowStep):
     """Fit each spectrum as a + b · reference, and replace it by (spectrum - a) / b.
 
-    The reference is the mean training spectrum unless one is given. A flat spectrum stays flat.
+    A flat spectrum stays flat.
+
+    Arguments
+    ---------
+    reference
+        (p,) a spectrum, or None for the mean of the training ones.
+
+    Example
+    -------
+    >>> from pls_core import MSC, preprocess
+    >>> preprocess([MSC()], [[1, 2, 4], [5, 8, 14]]).round(6).tolist()
+    [[3.0, 5.0, 9.0], [3.0, 5.0, 9.0]]
     """
 
     reference: Array | None = None

@@ -15,7 +15,24 @@ from .steps import RowStep
 class SavitzkyGolay(RowStep):
     """Replace each cell by a polynomial fitted to the window round it, or by its derivative.
 
-    Columns must be evenly spaced, `spacing` apart. The ends use the first and last full window.
+    Cell j becomes f⁽ᵈ⁾(j · spacing), where f is the least-squares polynomial and d is `derivative`.
+
+    Arguments
+    ---------
+    window
+        An odd number of columns. The ends use the first and last full window.
+    degree
+        Of the polynomial; less than `window`.
+    derivative
+        From 0, which smooths, to `degree`.
+    spacing
+        The distance between columns, which must be evenly spaced.
+
+    Example
+    -------
+    >>> from pls_core import SavitzkyGolay, preprocess
+    >>> preprocess([SavitzkyGolay(3, derivative=1)], [[1, 4, 9, 16, 25]]).round(6)
+    array([[ 2.,  4.,  6.,  8., 10.]])
     """
 
     window: int = 11

@@ -10,7 +10,14 @@ from .steps import RowStep, centre_rows
 
 @dataclass(frozen=True)
 class SNV(RowStep):
-    """Give each spectrum a mean of 0 and a standard deviation of 1. A flat one becomes zeros."""
+    """Standard normal variate: each spectrum x becomes (x - mean(x)) / sd(x), or zeros if flat.
+
+    Example
+    -------
+    >>> from pls_core import SNV, preprocess
+    >>> preprocess([SNV()], [[1, 2, 3], [10, 30, 50]]).round(6).tolist()
+    [[-1.0, 0.0, 1.0], [-1.0, 0.0, 1.0]]
+    """
 
     def apply(self, spectra: Array) -> Array:
         seen = ~np.isnan(spectra)

@@ -15,7 +15,24 @@ from ..linalg.arrays import Array, NonFinite, Source, ratio
 
 
 class Transform:
-    """What a step has learned: a function that treats each row alone."""
+    """What a step has learned: a function that treats each row alone.
+
+    Write `apply`, and also `gives` if the columns that come out should have names of their own.
+    `Step` shows how to learn one from y.
+
+    Example
+    -------
+    >>> from pls_core import Columns, Step, Transform, preprocess
+    >>> class Differences(Step, Transform):
+    ...     def fixed(self, columns):  # there is nothing to learn
+    ...         return self
+    ...     def apply(self, rows):
+    ...         return rows[:, 1:] - rows[:, :-1]
+    ...     def gives(self, columns):
+    ...         return Columns(columns.count - 1, columns.names and columns.names[1:])
+    >>> preprocess([Differences()], [[1, 4, 9]]).tolist()
+    [[3.0, 5.0]]
+    """
 
     def apply(self, rows: Array) -> Array:
         """(m, p) floats, which it may overwrite, to (m, any number). NaN is a missing cell."""
@@ -27,9 +44,37 @@ class Transform:
 
 
 class Step:
-    """Preprocessing that travels with a model. A new step writes `learn`."""
+    """Preprocessing that travels with a model: X becomes ``learn(training rows).apply(X)``.
 
-    # Setting these to False only makes a step faster.
+    A new step writes `learn`, which is called afresh in every fold and sees no held-out row.
+    The rest is optional and only saves time; the defaults are always safe.
+
+    fixed
+        Returns the `Transform` of a step that learns nothing, to use in place of `learn`.
+    uses_y
+        False promises that `learn` ignores y. It is then given none, and a permutation test
+        may share its result between shuffles.
+    may_add_columns
+        False promises no more columns out than in, which bounds the components to try.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PLS, Step, Transform
+    >>> class Keep(Transform):
+    ...     def __init__(self, indices):
+    ...         self.indices = indices
+    ...     def apply(self, rows):
+    ...         return rows[:, self.indices]
+    >>> class TwoThatCovaryMost(Step):
+    ...     def learn(self, data):
+    ...         y = data.y[:, 0] - np.average(data.y[:, 0], weights=data.row_weights)
+    ...         return Keep(np.argsort(-abs((data.row_weights * y) @ data.X))[:2])
+    >>> X = np.random.default_rng(0).normal(size=(100, 6))
+    >>> PLS(2, steps=[TwoThatCovaryMost()]).fit(X, 3 * X[:, 4] + 2 * X[:, 1]).coef_.round(6)
+    array([[3., 2.]])
+    """
+
     uses_y: ClassVar[bool] = True
     may_add_columns: ClassVar[bool] = True
 

@@ -11,9 +11,32 @@ from .signs import sign_flip_p_values
 
 @dataclass(frozen=True)
 class Comparison:
+    """What `compare` returns.
+
+    With d the difference in loss in each group, and B draws of random signs s,
+    p = (1 + draws with |Σ s d| ≥ |Σ d|) / (1 + B).
+
+    Fields
+    ------
+    first_error, second_error
+        The held-out errors. `difference` is the first less the second.
+    p_value
+        Two-sided.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PCR, PLS, compare, cross_validate
+    >>> X = np.random.default_rng(0).normal(size=(40, 4))
+    >>> y = X @ [3, 2, 0, 0] + np.cos(np.arange(40)) / 10
+    >>> found = compare(cross_validate(PLS(3), X, y), cross_validate(PCR(1), X, y))
+    >>> found.difference < 0, found.p_value < 0.01
+    (True, True)
+    """
+
     first_error: float
     second_error: float
-    p_value: float  # two-sided
+    p_value: float
 
     @property
     def difference(self) -> float:

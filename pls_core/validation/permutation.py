@@ -19,7 +19,24 @@ from .executors import PIECES, run_pieces
 
 @dataclass(frozen=True, eq=False)
 class PermutationResult:
-    error: float  # with the true labels
+    """What `permutation_test` returns. `p_value` = (1 + shuffles that err no more) / (1 + B).
+
+    Fields
+    ------
+    error, permuted_errors
+        The cross-validated error with the true y, and (B,) with each shuffle of it.
+
+    Example
+    -------
+    >>> import numpy as np
+    >>> from pls_core import PLS, permutation_test
+    >>> X = np.random.default_rng(0).normal(size=(40, 4))
+    >>> y = X @ [3, 2, 0, 0] + np.cos(np.arange(40)) / 10
+    >>> permutation_test(PLS(2), X, y, n_permutations=19, cv=5).p_value
+    0.05
+    """
+
+    error: float
     permuted_errors: Array
 
     @property

@@ -23,20 +23,43 @@ _MOST_RESPONSES_PRINTED = 6
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result:
-    """E entries: one for each number of components, or one in all for "auto" and other models.
+    """What `cross_validate` returns: held-out predictions, pooled over the folds.
 
-    There are M predictions: one a row, in the rows' order, and again for each repeat.
+    There are E entries: one for each number of components, or one in all for "auto" and other
+    models. There are M predictions: one a row, in the rows' order, and again for each repeat.
+    `error` (E,) comes from their weighted mean loss, Σ w · loss / Σ w, and `best` chooses by it.
+
+    Fields
+    ------
+    model
+        The model, as it prints.
+    predictions, y
+        (E, M) and (M,) what was predicted and what was true. A 2-D y adds an axis of q to each.
+    rows, folds, weights, groups
+        (M,) the row of X, the fold that held it out, its weight, and its group (or else its row).
+    n_components
+        (E,) 1, 2, …; None if there is a single entry for the model.
+    fold_components
+        How many components each fold found or chose; None for a model that has none.
+
+    Example
+    -------
+    >>> from pls_core import PLS, cross_validate
+    >>> X, y = [[0, 1], [1, 0], [2, 4], [3, 2], [4, 5], [5, 3]], [1, 2, 8, 8, 13, 13]
+    >>> result = cross_validate(PLS(2), X, y, cv="loo")
+    >>> result.predictions.shape, result.best()
+    ((2, 6), 2)
     """
 
     model: str
-    predictions: Array  # (E, M), or (E, M, q) for a 2-D y
-    y: Array  # (M,) or (M, q) what each prediction should have been
-    rows: Array  # (M,) the row of X
-    folds: Array  # (M,) the fold that held it out
-    weights: Array  # (M,)
-    groups: Array  # (M,) the group, or the row where there are none
-    n_components: Array | None  # (E,) 1, 2, …; None if there is a single entry for the model
-    fold_components: Array | None  # how many components each fold found or chose
+    predictions: Array
+    y: Array
+    rows: Array
+    folds: Array
+    weights: Array
+    groups: Array
+    n_components: Array | None
+    fold_components: Array | None
 
     @property
     def error(self) -> Array:
@@ -132,6 +155,27 @@ class Result:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RegressionResult(Result):
+    """The `Result` of a regression.
+
+    For each response, `press` = Σ w (y - ŷ)², `rmse` = √(press / Σ w), and `q2_by_response` =
+    1 - press / Σ w (y - ȳ)²; each is (E, q). Over the responses, `error` is the root mean square
+    of `rmse`, and `q2` the mean Q².
+
+    Fields
+    ------
+    responses
+        The names of the q responses.
+    model, predictions, y, rows, folds, weights, groups, n_components, fold_components
+        As for `Result`.
+
+    Example
+    -------
+    >>> from pls_core import PLS, cross_validate
+    >>> X, y = [[0, 1], [1, 0], [2, 4], [3, 2], [4, 5], [5, 3]], [1, 2, 8, 8, 13, 13]
+    >>> (cross_validate(PLS(2), X, y).rmse < 1e-6).tolist()  # two components fit y exactly
+    [[False], [True]]
+    """
+
     responses: tuple[str, ...]
 
     def _residuals(self, entry: int) -> Array:
@@ -181,8 +225,30 @@ class RegressionResult(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ClassificationResult(Result):
+    """The `Result` of a classifier.
+
+    `error` = Σ w [ŷ ≠ y] / Σ w. `balanced_error` takes that within each class and averages, and
+    `auc` averages each class's area under the ROC curve against the rest. Each is (E,).
+
+    Fields
+    ------
+    classes
+        (G,) the labels, sorted.
+    scores
+        (E, M, G) log posteriors before calibration, up to a constant in each row.
+    model, predictions, y, rows, folds, weights, groups, n_components, fold_components
+        As for `Result`.
+
+    Example
+    -------
+    >>> from pls_core import LDA, cross_validate
+    >>> X, y = [[0, 1], [1, 0], [1, 2], [7, 8], [8, 6], [9, 8]], list("aaabbb")
+    >>> cross_validate(LDA(), X, y).confusion().tolist()
+    [[3, 0], [0, 3]]
+    """
+
     classes: Array
-    scores: Array  # (E, M, G) log posteriors before calibration, up to a constant in each row
+    scores: Array
 
     def _residuals(self, entry: int) -> Array:
         return np.asarray(self.predictions[entry] != self.y, dtype=float)[:, None]
