@@ -36,23 +36,19 @@ def run(arguments: argparse.Namespace) -> Output:
     with Progress("enrolling") as bar:
         model.fit(files.read(bar.show), files.target_names[files.target])
     save(model, arguments.output)
-    rejection = (
-        "Strangers are not rejected."
-        if model.threshold_ is None
-        else f"A face that scores {model.threshold_:.3f} or less is a stranger."
-    )
-    return Output(
-        f"Enrolled {len(model.classes_)} people from {len(files.target)} images in "
-        f"{printable(arguments.output)}.\n{rejection}",
-        {
-            "model": str(arguments.output),
-            "people": files.target_names.tolist(),
-            "images": len(files.target),
-            "components": model.n_components_,
-            "false_accept": arguments.false_accept,
-            "threshold": model.threshold_,
-        },
-    )
+    rejection = "Strangers are not rejected."
+    if model.threshold_ is not None:
+        rejection = f"A face that scores {model.threshold_:.3f} or less is a stranger."
+    enrolled = f"Enrolled {len(model.classes_)} people from {len(files.target)} images"
+    data = {
+        "model": str(arguments.output),
+        "people": files.target_names.tolist(),
+        "images": len(files.target),
+        "components": model.n_components_,
+        "false_accept": arguments.false_accept,
+        "threshold": model.threshold_,
+    }
+    return Output(f"{enrolled} in {printable(arguments.output)}.\n{rejection}", data)
 
 
 def _rate(text: str) -> float | None:

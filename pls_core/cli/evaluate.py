@@ -43,13 +43,11 @@ def run(arguments: argparse.Namespace) -> Output:
     with Progress("cross-validating", len(trial.folds)) as bar:
         predicted = trial.predict(FaceRecognizer(arguments.descriptor), bar.advance)[0]
     names, n = files.target_names.tolist(), len(predicted)
+    outcomes = zip(files.filenames, files.target, predicted)
     mistakes = [
-        {
-            "image": str(files.filenames[row]),
-            "name": names[files.target[row]],
-            "taken_for": names[predicted[row]],
-        }
-        for row in np.flatnonzero(predicted != files.target)
+        {"image": str(image), "name": names[truth], "taken_for": names[guess]}
+        for image, truth, guess in outcomes
+        if guess != truth
     ]
     text = (
         f"{printable(arguments.directory)}: {len(names)} people, {n} images, "
@@ -58,22 +56,18 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.report:
         write_report(_report(trial, text, predicted, arguments.descriptor), arguments.report)
     if mistakes:
-        text += "\n\n" + table(
-            {key.replace("_", " "): [mistake[key] for mistake in mistakes] for key in mistakes[0]},
-            left=3,
-        )
-    return Output(
-        text,
-        {
-            "people": len(names),
-            "images": n,
-            "folds": len(trial.folds),
-            "wrong": len(mistakes),
-            "error": len(mistakes) / n,
-            "mistakes": mistakes,
-            "duplicates": trial.duplicates,
-        },
-    )
+        columns = {key.replace("_", " "): [one[key] for one in mistakes] for key in mistakes[0]}
+        text += "\n\n" + table(columns, left=3)
+    data = {
+        "people": len(names),
+        "images": n,
+        "folds": len(trial.folds),
+        "wrong": len(mistakes),
+        "error": len(mistakes) / n,
+        "mistakes": mistakes,
+        "duplicates": trial.duplicates,
+    }
+    return Output(text, data)
 
 
 def _warn_of_flaws(trial: Trial) -> None:

@@ -36,24 +36,15 @@ def run(arguments: argparse.Namespace) -> Output:
             except (ValueError, OSError, ImportError) as error:
                 failures.append(explain(error))
             bar.advance(1)
-    text = table(
-        {
-            "image": [path for path, _ in found],
-            "name": ["(stranger)" if one.name is None else one.name for _, one in found],
-            "score": [f"{one.score:.3f}" for _, one in found],
-            "runners-up": [
-                ", ".join(f"{other.name} {other.score:.3f}" for other in one.runners_up)
-                for _, one in found
-            ],
-        },
-        left=4,
-    )
-    return Output(
-        text,
-        {
-            "threshold": model.threshold_,
-            "errors": failures,
-            "results": [{"image": path, **asdict(one)} for path, one in found],
-        },
-        failures,
-    )
+    columns = {
+        "image": [path for path, _ in found],
+        "name": ["(stranger)" if one.name is None else one.name for _, one in found],
+        "score": [f"{one.score:.3f}" for _, one in found],
+        "runners-up": [
+            ", ".join(f"{other.name} {other.score:.3f}" for other in one.runners_up)
+            for _, one in found
+        ],
+    }
+    results = [{"image": path, **asdict(one)} for path, one in found]
+    data = {"threshold": model.threshold_, "errors": failures, "results": results}
+    return Output(table(columns, left=4), data, failures)

@@ -18,21 +18,15 @@ _EXIT_CODES = (
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="pls-core",
-        description="Face recognition by partial least squares.",
-        epilog=_EXIT_CODES,
-    )
+    about = "Face recognition by partial least squares."
+    top = argparse.ArgumentParser(prog="pls-core", description=about, epilog=_EXIT_CODES)
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (reproduce, enrol, identify, evaluate):
         name, about = module.__name__.rpartition(".")[2], module.ABOUT
+        aliases = ["enroll"] if name == "enrol" else []
         command = commands.add_parser(
-            name,
-            aliases=["enroll"] * (name == "enrol"),
-            help=about.split(". ")[0],
-            description=about,
-            epilog=_EXIT_CODES,
+            name, aliases=aliases, help=about.split(". ")[0], description=about, epilog=_EXIT_CODES
         )
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print JSON instead of text")
@@ -51,11 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             _tell(f"warning: {note}")
         for failure in output.failures:
             _tell(f"error: {failure}")
-        shown = (
-            json.dumps({**output.data, "warnings": notes}, indent=2)
-            if arguments.json
-            else output.text
-        )
+        data = {**output.data, "warnings": notes}
+        shown = json.dumps(data, indent=2) if arguments.json else output.text
         encoding = sys.stdout.encoding or "utf-8"
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
         return 1 if output.failures else 0

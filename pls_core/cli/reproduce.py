@@ -8,6 +8,7 @@ import numpy as np
 from ..core.progress import Progress
 from ..core.text import printable, table
 from ..faces import Faces, fetch_orl, is_orl, list_faces, load_faces, make_faces, paper, read_image
+from ..faces.orl import ORL_SHAPE
 from ..faces.report import Report
 from .common import DIRECTORY_HELP, Output, add_report, positive, write_report
 
@@ -19,7 +20,6 @@ WHY = (
     '"Fitted once" lets the held-out label shape the PLS components, which flatters them; '
     '"refitted" is the error to expect.'
 )
-_ORL_SHAPE = (400, 112, 92)
 _MOST_COUNTS = 1000
 
 
@@ -51,42 +51,31 @@ def run(arguments: argparse.Namespace) -> Output:
         protocol: {row: result.errors(protocol, row) for row in paper.ROWS}
         for protocol in paper.PROTOCOLS
     }
-    published = (
-        {
-            row: [dict(zip(paper.ORL_COMPONENTS, counts)).get(k) for k in components]
-            for row, counts in paper.PUBLISHED_ORL.items()
-        }
-        if orl
-        else None
-    )
+    published = paper.published_errors(components) if orl else None
     n, height, width = faces.images.shape
-    source = (
-        "ORL" if orl else "Synthetic faces" if faces.synthetic else printable(arguments.directory)
-    )
+    source = "Synthetic faces" if faces.synthetic else printable(arguments.directory)
+    source = "ORL" if orl else source
     heading = (
         f"{source}: {len(faces.target_names)} people, {n} images, {height} x {width} pixels "
         f"(blocks of {block}).\nLeave-one-out errors out of {n}, by number of components."
     )
     text = f"{heading}\n\n{_table(components, errors, published, block)}\n\n{WHY}"
     if arguments.report:
-        write_report(
-            _report(f"Face recognition by PLS: {source}", text, faces, result), arguments.report
-        )
-    return Output(
-        text,
-        {
-            "source": source,
-            "synthetic": faces.synthetic,
-            "people": len(faces.target_names),
-            "images": n,
-            "size": [height, width],
-            "block": block,
-            "components": components,
-            "errors": errors,
-            "paper": published,
-            "note": WHY,
-        },
-    )
+        report = _report(f"Face recognition by PLS: {source}", text, faces, result)
+        write_report(report, arguments.report)
+    data = {
+        "source": source,
+        "synthetic": faces.synthetic,
+        "people": len(faces.target_names),
+        "images": n,
+        "size": [height, width],
+        "block": block,
+        "components": components,
+        "errors": errors,
+        "paper": published,
+        "note": WHY,
+    }
+    return Output(text, data)
 
 
 def _counts(text: str) -> list[int]:
@@ -108,7 +97,7 @@ def _load(arguments: argparse.Namespace) -> tuple[Faces, int, bool]:
         files = list_faces(arguments.directory)
         size = read_image(str(files.filenames[0])).shape
         block = arguments.block or paper.default_block(*size)
-        may_be_orl = (len(files.target), *size) == _ORL_SHAPE  # its checksum needs every pixel
+        may_be_orl = (len(files.target), *size) == ORL_SHAPE  # its checksum needs every pixel
         with Progress("reading") as bar:
             faces = load_faces(arguments.directory, 1 if may_be_orl else block, bar.show)
         if not may_be_orl:
@@ -122,25 +111,18 @@ def _table(components: list[int], errors: dict[str, Any], published: Any, block:
     if published:
         sources["the paper" + " (blocks of 4)" * (block != 4)] = published
     lines = [
-        (row if place == 0 else "", name, *counts[row])
+        (row if place == 0 else "", name, *("-" if k is None else k for k in counts[row]))
         for row in paper.ROWS
         for place, (name, counts) in enumerate(sources.items())
     ]
     headings = ["method", "protocol", *(f"K={k}" for k in components)]
-    return table(
-        {
-            heading: ["-" if cell is None else cell for cell in column]
-            for heading, column in zip(headings, zip(*lines))
-        },
-        left=2,
-    )
+    return table(dict(zip(headings, zip(*lines))), left=2)
 
 
 def _report(title: str, text: str, faces: Faces, result: paper.Reproduction) -> Report:
+    n = len(faces.target)
     curves = {
-        f"{method}, {protocol}": np.divide(
-            result.errors(protocol, f"LDA, {method}"), len(faces.target)
-        )
+        f"{method}, {protocol}": np.divide(result.errors(protocol, f"LDA, {method}"), n)
         for protocol in paper.PROTOCOLS
         for method in ("PLS", "PCA")
     }

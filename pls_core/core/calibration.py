@@ -25,9 +25,8 @@ def calibrate(logits: Array, codes: Array, weights: Array) -> tuple[Array, Array
     for part in memory.chunks(len(logits), logits[0].size, memory.BLOCK // 4):
         # Classes before rows: NumPy reduces short rows slowly.
         gaps = np.ascontiguousarray(logits[part, telling].mT)
-        temperatures[part], losses[part] = _fit(
-            gaps.max(axis=1, keepdims=True) - gaps, truth, possible[telling].T, weights[telling]
-        )
+        gaps = gaps.max(axis=1, keepdims=True) - gaps
+        temperatures[part], losses[part] = _fit(gaps, truth, possible[telling].T, weights[telling])
     return losses, temperatures
 
 
@@ -57,14 +56,9 @@ def _fit(gaps: Array, truth: Array, possible: Array, weights: Array) -> tuple[Ar
         excess = np.log(expected / observed)
         low, high = np.where(excess > 0, level, low), np.where(excess > 0, high, level)
         newton = level + np.log1p(excess * expected / (spread * np.exp(level)))
-        step = (
-            np.where(
-                (newton >= low) & (newton <= high),
-                newton,
-                np.clip((low + high) / 2, level - 3, level + 3),
-            )
-            - level
-        )
+        bracketed = (newton >= low) & (newton <= high)
+        bisected = np.clip((low + high) / 2, level - 3, level + 3)
+        step = np.where(bracketed, newton, bisected) - level
         step[useless] = 0
         level += step
         if np.abs(step).max() < _SETTLED:

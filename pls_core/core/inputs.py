@@ -91,11 +91,9 @@ def naming_bad_cells(
 
 def refuse_tiny_values(X: Source) -> None:
     """Their squares would round to zero, and every column would pass for constant."""
-    if (
-        not blocks.is_dask(X)
-        and 0 < abs(float(X[0, 0])) < _SMALLEST
-        and -_SMALLEST < X.min() <= X.max() < _SMALLEST
-    ):
+    if blocks.is_dask(X):
+        return
+    if 0 < abs(float(X[0, 0])) < _SMALLEST and -_SMALLEST < X.min() <= X.max() < _SMALLEST:
         raise ValueError(_OUT_OF_RANGE)
 
 
@@ -184,10 +182,10 @@ def column_order(names: tuple[str, ...], fitted: tuple[str, ...]) -> list[int]:
     places, expected = {name: place for place, name in enumerate(names)}, set(fitted)
     lacking = [name for name in fitted if name not in places]
     unknown = [name for name in names if name not in expected]
-    if lacking or unknown:
-        faults = [f"it lacks {quoted(lacking)}"] * bool(lacking) + [
-            f"the fit did not have {quoted(unknown)}"
-        ] * bool(unknown)
+    faults = [f"it lacks {quoted(lacking)}"] if lacking else []
+    if unknown:
+        faults.append(f"the fit did not have {quoted(unknown)}")
+    if faults:
         raise ValueError(
             f"the feature names of X differ from those of the fit: "
             f"{' and '.join(faults)}; pass the same columns"

@@ -53,11 +53,8 @@ class HeldOut:
     @classmethod
     def blank(cls, data: Dataset, folds: Folds, entries: int) -> "HeldOut":
         shape = (entries, len(folds.rows), data.task.outputs)
-        memory.require_memory(
-            float(shape[0] * shape[1] * shape[2]),
-            "the held-out predictions",
-            "ask for fewer components or repeats",
-        )
+        cells, remedy = float(shape[0] * shape[1] * shape[2]), "ask for fewer components or repeats"
+        memory.require_memory(cells, "the held-out predictions", remedy)
         return cls(np.empty(shape), np.full(len(folds), -1))
 
     @classmethod
@@ -65,11 +62,11 @@ class HeldOut:
         """From the results of `folds.subset(fits)`, for sets of fits that cover them all."""
         slots = np.concatenate([np.sort(folds.slots(fits)[0]) for fits, _ in pieces]).argsort()
         fits, parts = zip(*pieces)
-        return cls(
-            np.hstack([part.values for part in parts])[:, slots],
-            np.concatenate([part.reached for part in parts])[np.concatenate(fits).argsort()],
-            None if parts[0].codes is None else np.hstack([part.codes for part in parts])[:, slots],
-        )
+        values = np.hstack([part.values for part in parts])[:, slots]
+        reached = np.concatenate([part.reached for part in parts])[np.concatenate(fits).argsort()]
+        if parts[0].codes is None:
+            return cls(values, reached)
+        return cls(values, reached, np.hstack([part.codes for part in parts])[:, slots])
 
 
 class Learner:
@@ -119,11 +116,10 @@ class Learner:
         """One for each partition."""
         values, loss = self.held_out(data, folds, entries).values, self.loss(data.task)
         ends = np.cumsum((folds.labels >= 0).sum(axis=1))[:-1]
+        partitions = zip(folds.labels, np.split(values, ends, axis=1), np.split(folds.rows, ends))
         return [
             loss.curve(entries, own, data.y, data.row_weights * (labels != IGNORED), rows)
-            for labels, own, rows in zip(
-                folds.labels, np.split(values, ends, axis=1), np.split(folds.rows, ends)
-            )
+            for labels, own, rows in partitions
         ]
 
     def loss(self, task: Task) -> Loss:
@@ -149,18 +145,12 @@ class Learner:
 
     def guarded(self, X: Source, names: Names, work: Callable[..., T], *arguments: Any) -> T:
         """`work(*arguments)`; or, if it meets a bad cell of X, an error that names the cell."""
-        missing = self.missing
-        if missing == "skip":
+        skips = self.missing == "skip"
+        if skips:
             refuse_empty_rows(X)
-        remedy = 'pass missing="skip"' if missing == "error" else "fill them in"
-        return naming_bad_cells(
-            X,
-            names,
-            work,
-            *arguments,
-            advice=f"remove them or {remedy}",
-            nan_allowed=missing == "skip",
-        )
+        remedy = 'pass missing="skip"' if self.missing == "error" else "fill them in"
+        advice = f"remove them or {remedy}"
+        return naming_bad_cells(X, names, work, *arguments, advice=advice, nan_allowed=skips)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from ..linalg.standardise import Scale
 
 
 def is_count(value: Any, least: int = 1) -> bool:
-    return (
-        type(value) is int or isinstance(value, Integral) and not isinstance(value, bool)
-    ) and int(value) >= least
+    whole = type(value) is int or isinstance(value, Integral) and not isinstance(value, bool)
+    return whole and int(value) >= least
 
 
 def is_auto(value: Any) -> bool:

@@ -152,11 +152,6 @@ class Draws(Plan):
         else:
             odds = (np.bincount(self._groups, base) > 0) * 1.0
             draws = int(odds.sum())
-        counts = np.array(
-            [
-                np.random.default_rng([self._seed, fit]).multinomial(draws, odds / odds.sum())
-                for fit in self._numbers[fits]
-            ],
-            dtype=float,
-        )
+        generators = (np.random.default_rng([self._seed, fit]) for fit in self._numbers[fits])
+        counts = np.array([rng.multinomial(draws, odds / odds.sum()) for rng in generators], float)
         return counts if self._groups is None else np.asarray(counts[:, self._groups] * base)

@@ -24,27 +24,20 @@ def make_folds(
 ) -> Folds:
     require_count("repeats", repeats)
     require_count("seed", seed, least=0)
-    require(
-        repeats == 1 or is_count(cv),
-        "repeats",
-        repeats,
-        "1 unless cv is a number of folds, because other splits are the same each time",
-    )
+    expected = "1 unless cv is a number of folds, because other splits are the same each time"
+    require(repeats == 1 or is_count(cv), "repeats", repeats, expected)
     if cv is None or isinstance(cv, str) or np.isscalar(cv):
         require(cv is None or cv == "loo" or is_count(cv, least=2), "cv", cv, _FORMS)
         memory.require_memory(repeats * data.n, f"{repeats:,} repeats", "ask for fewer")
         units = np.arange(data.n) if data.groups is None else data.groups
         codes = data.task.strata(data.y) if stratify else None
-        return Folds(
-            np.stack(
-                [_deal(units, data.weights, codes, cv, [seed, repeat]) for repeat in range(repeats)]
-            )
-        )
-    folds = Folds(
-        _from_pairs(_pairs(cv, data), data.n)
-        if _gives_pairs(cv)
-        else np.asarray(as_groups(list(cv) if isinstance(cv, range) else cv, data.n, "cv"))[None]
-    )
+        dealt = [_deal(units, data.weights, codes, cv, [seed, repeat]) for repeat in range(repeats)]
+        return Folds(np.stack(dealt))
+    if _gives_pairs(cv):
+        folds = Folds(_from_pairs(_pairs(cv, data), data.n))
+    else:
+        given = list(cv) if isinstance(cv, range) else cv
+        folds = Folds(np.asarray(as_groups(given, data.n, "cv"))[None])
     for labels in folds.labels:
         _check_partition(labels, data)
     return folds
@@ -99,12 +92,11 @@ def _deal(
     units: Array, weights: Array | None, codes: Array | None, cv: Any, seed: list[int]
 ) -> Array:
     """Deal whole units (numbered as they first appear) round the folds, class by class."""
-    used = np.arange(len(units)) if weights is None else np.flatnonzero(weights)
+    leaders = np.arange(len(units)) if weights is None else np.flatnonzero(weights)
     total = int(units.max()) + 1
-    # The first row with weight stands for its unit.
-    leaders = (
-        used if total == len(units) else np.sort(used[np.unique(units[used], return_index=True)[1]])
-    )
+    if total != len(units):
+        # The first row with weight stands for its unit.
+        leaders = np.sort(leaders[np.unique(units[leaders], return_index=True)[1]])
     if len(leaders) < 2:
         raise ValueError(
             "all the rows are in one group, so none can be held out; give at least two groups"
@@ -120,11 +112,11 @@ def _deal(
                 f"cv asks for {count} folds but there are only {len(leaders)} rows "
                 'or groups; ask for fewer, or pass cv="loo"'
             )
-        classes = None if codes is None else by_first_appearance(codes[leaders])
         order = np.random.default_rng(seed).permutation(len(leaders))
-        leaders = leaders[
-            order if classes is None else order[np.argsort(classes[order], kind="stable")]
-        ]
+        if codes is not None:
+            classes = by_first_appearance(codes[leaders])
+            order = order[np.argsort(classes[order], kind="stable")]
+        leaders = leaders[order]
     folds = np.zeros(total, np.int32)
     folds[units[leaders]] = np.arange(len(leaders), dtype=np.int32) % count
     return np.asarray(folds[units])
@@ -133,20 +125,16 @@ def _deal(
 def _gives_pairs(cv: Any) -> bool:
     if isinstance(cv, (list, tuple)):
         return bool(cv) and isinstance(cv[0], (list, tuple)) and len(cv[0]) == 2
-    return (
-        hasattr(cv, "get_n_splits")
-        or hasattr(cv, "__next__")
-        or (hasattr(cv, "split") and not hasattr(cv, "__len__"))
-    )
+    splits = hasattr(cv, "split") and not hasattr(cv, "__len__")
+    return splits or hasattr(cv, "get_n_splits") or hasattr(cv, "__next__")
 
 
 def _pairs(cv: Any, data: Dataset) -> Iterable[tuple[Any, Any]]:
     pairs: Iterable[tuple[Any, Any]] = cv
     if hasattr(cv, "split"):
         strata = data.task.strata(data.y)
-        pairs = cv.split(
-            data.X, data.task.decoded(data.y) if strata is None else strata, data.groups
-        )
+        y = data.task.decoded(data.y) if strata is None else strata
+        pairs = cv.split(data.X, y, data.groups)
     return pairs
 
 

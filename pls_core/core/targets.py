@@ -27,13 +27,9 @@ def as_labels(y: Any, n: int) -> Array:
     labels = _one_per_row(y, n, "y")
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: y has complex cells; pass class labels")
-    numbers = (
-        labels
-        if labels.dtype.kind == "f"
-        else np.array(
-            [cell for cell in labels if isinstance(cell, float)] if labels.dtype == object else []
-        )
-    )
+    numbers = labels if labels.dtype.kind == "f" else np.empty(0)
+    if labels.dtype == object:
+        numbers = np.array([cell for cell in labels if isinstance(cell, float)])
     fractional = numbers != np.round(numbers)
     if fractional.any():
         raise ValueError(
@@ -112,13 +108,8 @@ def _one_per_row(values: Any, n: int, what: str) -> Array:
         mixed = np.asarray(values, dtype=object)
         array = array if all(isinstance(cell, str) for cell in mixed.flat) else mixed
     if array.ndim == 2 and array.shape[1] == 1:
-        warn(
-            shared_with_sklearn(
-                DataConversionWarning,
-                f"A column-vector {what} was passed when "
-                f"a 1d array was expected; pass {what} with shape (n,)",
-            )
-        )
+        fault = f"A column-vector {what} was passed when a 1d array was expected"
+        warn(shared_with_sklearn(DataConversionWarning, f"{fault}; pass {what} with shape (n,)"))
         array = array[:, 0]
     if array.ndim != 1:
         raise ValueError(
@@ -126,11 +117,8 @@ def _one_per_row(values: Any, n: int, what: str) -> Array:
         )
     _require_length(array, n, what)
     if array.dtype.kind in "fO":
-        blank = (
-            ~np.isfinite(array)
-            if array.dtype.kind == "f"
-            else np.array([is_blank(cell) for cell in array])
-        )
+        floats = array.dtype.kind == "f"
+        blank = ~np.isfinite(array) if floats else np.array([is_blank(cell) for cell in array])
         if blank.any():
             raise ValueError(
                 f"{what} has NaN, inf or no label at row {blank.argmax()} "

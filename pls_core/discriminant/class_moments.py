@@ -1,6 +1,6 @@
 """Class means and scatter, for B fits of G classes: all that LDA and QDA learn from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
@@ -33,20 +33,16 @@ class ClassMoments:
 
     def leading(self, k: int) -> "ClassMoments":
         """Of the first k variables."""
-        return replace(
-            self,
-            shift=self.shift[:k],
-            means=self.means[..., :k],
-            scatter=None if self.scatter is None else self.scatter[..., :k, :k],
-            rows=None if self.rows is None else self.rows[..., :k],
-        )
+        scatter = None if self.scatter is None else self.scatter[..., :k, :k]
+        rows = None if self.rows is None else self.rows[..., :k]
+        shift, means = self.shift[:k], self.means[..., :k]
+        return ClassMoments(self.counts, shift, means, scatter, rows, self.codes)
 
     @cached_property
     def centre(self) -> Array:
         """(B, 1, d) the mean of all rows, about the shift."""
-        return np.asarray(
-            (self.counts / self.counts.sum(axis=1, keepdims=True))[:, None] @ self.means
-        )
+        shares = self.counts / self.counts.sum(axis=1, keepdims=True)
+        return np.asarray(shares[:, None] @ self.means)
 
     @cached_property
     def within(self) -> Array:
@@ -54,10 +50,8 @@ class ClassMoments:
         if self.scatter is not None:
             return diagonal(self.scatter)
         members = _indicators(np.asarray(self.codes)[None], self.counts.shape[1])
-        return np.concatenate(
-            [members @ self.rows[..., part][:, 0] ** 2 for part in column_blocks(self.rows)],
-            axis=-1,
-        )
+        sums = [members @ self.rows[..., part][:, 0] ** 2 for part in column_blocks(self.rows)]
+        return np.concatenate(sums, axis=-1)
 
     @cached_property
     def total_variance(self) -> Array:
@@ -86,12 +80,11 @@ class ClassMoments:
         """own · a class's scatter + shared · all classes' scatter. Both factors are (B, G)."""
         if self.scatter is not None:
             matrix = shared[..., None, None] * self._total_scatter
-            return Dense(
-                matrix + own[..., None, None] * self.scatter[:, classes] if own.any() else matrix
-            )
-        variances = own[..., None] * self.within[:, classes] + shared[..., None] * self.within.sum(
-            axis=1, keepdims=True
-        )
+            if own.any():
+                matrix = matrix + own[..., None, None] * self.scatter[:, classes]
+            return Dense(matrix)
+        overall = self.within.sum(axis=1, keepdims=True)
+        variances = own[..., None] * self.within[:, classes] + shared[..., None] * overall
         if shared.any() or not own.any():
             rows, members = self.rows, np.arange(self.counts.shape[1])[classes, None] == self.codes
         else:
@@ -156,15 +149,12 @@ def class_moments(
     if form == "pooled":
         return ClassMoments(counts, shift, means, (residuals.mT @ residuals)[:, None])
     d = table.shape[2]
-    memory.require_memory(
-        3 * len(table) * classes * d * d,
-        f"{classes:,} covariances of {d:,} variables",
-        "use LDA, or reduce the variables first with PLSDA",
-    )
+    what = f"{classes:,} covariances of {d:,} variables"
+    remedy = "use LDA, or reduce the variables first with PLSDA"
+    memory.require_memory(3 * len(table) * classes * d * d, what, remedy)
     scatter = np.zeros((len(table), classes, d, d))
-    for g, rows in (
-        rows_by_label(codes) if codes.ndim == 1 else dict.fromkeys(range(classes))
-    ).items():
+    members = rows_by_label(codes) if codes.ndim == 1 else dict.fromkeys(range(classes))
+    for g, rows in members.items():
         own = residuals * (codes == g)[..., None] if rows is None else residuals.take(rows, axis=1)
         np.matmul(own.mT, own, out=scatter[:, g])
     return ClassMoments(counts, shift, means, scatter)

@@ -48,9 +48,8 @@ class SpanPrecision:
         return int(self.inside.shape[1])
 
     def _overlaps(self, scaled: Array) -> Array:
-        return np.asarray(
-            sum(scaled[..., part] @ self.rows[..., part].mT for part in column_blocks(self.rows))
-        )
+        parts = column_blocks(self.rows)
+        return np.asarray(sum(scaled[..., part] @ self.rows[..., part].mT for part in parts))
 
     def solve(self, vectors: Array) -> Array:
         units = self.inverse_units[..., None, :]
@@ -64,10 +63,8 @@ class SpanPrecision:
     def distances(self, vectors: Array) -> Array:
         scaled = vectors * self.inverse_units[..., None, :]
         overlaps = self._overlaps(scaled)
-        return np.asarray(
-            self.outside[..., None] * np.vecdot(scaled, vectors)
-            - np.vecdot(overlaps @ self.inside, overlaps)
-        )
+        plain = self.outside[..., None] * np.vecdot(scaled, vectors)
+        return np.asarray(plain - np.vecdot(overlaps @ self.inside, overlaps))
 
 
 Precision = DensePrecision | SpanPrecision
@@ -159,56 +156,42 @@ def invert(
         return _quasi_inverse(covariance, ratio(1.0, total), live)
     inverse_units = target_units(covariance.variances, total, target)
     core = covariance.core(inverse_units)
-    amount = (
-        _oracle_approximating(core, live, freedom)
-        if isinstance(shrinkage, str)
-        else np.full(core.shape[:2], float(shrinkage))
-    )
+    if isinstance(shrinkage, str):
+        amount = _oracle_approximating(core, live, freedom)
+    else:
+        amount = np.full(core.shape[:2], float(shrinkage))
     amount = np.maximum(amount, tolerances.LEAST_SHRINKAGE)
     core *= (1 - amount)[..., None, None]
     diagonal(core)[...] += amount[..., None]
     determinant = None
     if with_determinant:
-        determinant = (
-            2 * np.log(diagonal(np.linalg.cholesky(core))).sum(axis=-1)
-            + (live - core.shape[-1]) * np.log(amount)
-            - _sum_of_logs(inverse_units)
-        )
-    return Inverse(
-        covariance.shrunk(inverse_units, np.linalg.inv(core), amount), determinant, amount
-    )
+        of_core = 2 * np.log(diagonal(np.linalg.cholesky(core))).sum(axis=-1)
+        beyond_core = (live - core.shape[-1]) * np.log(amount)
+        determinant = of_core + beyond_core - _sum_of_logs(inverse_units)
+    precision = covariance.shrunk(inverse_units, np.linalg.inv(core), amount)
+    return Inverse(precision, determinant, amount)
 
 
 def _oracle_approximating(core: Array, size: Array, freedom: Array) -> Array:
     """The OAS amount of shrinkage toward the identity (Chen, Wiesel, Eldar and Hero 2010)."""
     trace, square = diagonal(core).sum(axis=-1), squares(core.reshape(*core.shape[:2], -1))
     size = np.maximum(size, 1)
-    return np.minimum(
-        ratio(
-            (1 - 2 / size) * square + trace**2,
-            np.maximum(freedom + 1 - 2 / size, 0) * (size > 1) * (square - trace**2 / size),
-            otherwise=1.0,
-        ),
-        1.0,
-    )
+    top = (1 - 2 / size) * square + trace**2
+    bottom = np.maximum(freedom + 1 - 2 / size, 0) * (size > 1) * (square - trace**2 / size)
+    return np.minimum(ratio(top, bottom, otherwise=1.0), 1.0)
 
 
 def _quasi_inverse(covariance: Dense | Span, inverse_units: Array, live: Array) -> Inverse:
     """The plain inverse, with any zero eigenvalue raised to a small share of the others' mean."""
     values, vectors = np.linalg.eigh(covariance.core(inverse_units))
-    values *= values > np.maximum(
-        tolerances.ZERO_EIGENVALUE * values[..., -1:], tolerances.ZERO_EIGENVALUE**2
-    )
+    zero = tolerances.ZERO_EIGENVALUE
+    values *= values > np.maximum(zero * values[..., -1:], zero**2)
     rank = (values > 0).sum(axis=-1)
     filler = tolerances.QUASI_INVERSE * ratio(values.sum(axis=-1), rank, otherwise=1.0)
-    determinant = (
-        _sum_of_logs(values) + (live - rank) * np.log(filler) - _sum_of_logs(inverse_units)
-    )
-    return Inverse(
-        covariance.completed(inverse_units, values, vectors, filler),
-        determinant,
-        np.zeros(filler.shape),
-    )
+    filled = (live - rank) * np.log(filler)
+    determinant = _sum_of_logs(values) + filled - _sum_of_logs(inverse_units)
+    precision = covariance.completed(inverse_units, values, vectors, filler)
+    return Inverse(precision, determinant, np.zeros(filler.shape))
 
 
 def _congruent(matrices: Array, factors: Array) -> Array:

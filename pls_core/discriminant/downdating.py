@@ -9,7 +9,7 @@ from ..core.plans import Folds
 from ..linalg import tolerances
 from ..linalg.arrays import Array, diagonal, ratio
 from ..reduction.projection import Projection
-from .class_moments import ClassMoments, class_moments
+from .class_moments import ClassMoments, Form, class_moments
 
 
 def of_scores(total: ClassMoments, models: list[Projection], most: int) -> ClassMoments:
@@ -20,9 +20,8 @@ def of_scores(total: ClassMoments, models: list[Projection], most: int) -> Class
         own[: len(model)] = model.rotations * model.x.multiplier[0]
         centre[...] = (model.x.shift - total.shift) + model.x.mean
     scatter = directions[:, None] @ np.asarray(total.scatter) @ directions[:, None].mT
-    return ClassMoments(
-        total.counts, np.zeros(most), (total.means - centres) @ directions.mT, scatter
-    )
+    means = (total.means - centres) @ directions.mT
+    return ClassMoments(total.counts, np.zeros(most), means, scatter)
 
 
 def without(
@@ -35,21 +34,14 @@ def without(
     held, real = folds.held_rows(fits)
     codes, weights = data.y[held], data.row_weights[held] * real
     scatter = np.asarray(total.scatter)
-    own = class_moments(
-        rows[:, : held.shape[1]],
-        total.shift,
-        codes,
-        weights,
-        data.task.outputs,
-        "pooled" if scatter.shape[1] == 1 else "by class",
-    )
+    form: Form = "pooled" if scatter.shape[1] == 1 else "by class"
+    rows = rows[:, : held.shape[1]]
+    own = class_moments(rows, total.shift, codes, weights, data.task.outputs, form)
     counts, gaps = total.counts - own.counts, own.means - total.means
     between = gaps * np.sqrt(ratio(own.counts * total.counts, counts))[..., None]
-    between = between[:, None] if scatter.shape[1] == 1 else between[:, :, None]
+    between = between[:, None] if form == "pooled" else between[:, :, None]
     left = scatter - own.scatter - between.mT @ between
-    sound = np.asarray(
-        (diagonal(left) >= tolerances.CANCELLED * diagonal(scatter)).all(axis=(1, 2))
-        & (counts >= tolerances.CANCELLED * total.counts).all(axis=1)
-    )
+    sound = np.asarray((counts >= tolerances.CANCELLED * total.counts).all(axis=1))
+    sound &= (diagonal(left) >= tolerances.CANCELLED * diagonal(scatter)).all(axis=(1, 2))
     means = total.means - gaps * ratio(own.counts, counts)[..., None]
     return replace(total, counts=counts[sound], means=means[sound], scatter=left[sound]), sound

@@ -1,6 +1,6 @@
 """Class moments of a table of any size, or of a stream, without copying it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,22 +17,13 @@ def by_rows(data: Dataset, form: Form) -> ClassMoments:
     """One pass that merges the moments of blocks."""
     classes, p = data.task.outputs, data.columns.count
     matrices = (classes if form == "by class" else 1) * p * p
-    memory.require_memory(
-        4 * matrices,
-        f"the covariances of {p:,} variables",
-        "reduce the variables first with PLSDA, or fit on all the rows at once",
-    )
+    remedy = "reduce the variables first with PLSDA, or fit on all the rows at once"
+    memory.require_memory(4 * matrices, f"the covariances of {p:,} variables", remedy)
 
     def of_block(block: Array, codes: Array, weights: Array | None) -> ClassMoments:
         shift = first_estimate(block, weights if weights is None or weights.any() else None)[0]
-        return class_moments(
-            (block - shift)[None],
-            shift,
-            codes,
-            None if weights is None else weights[None],
-            classes,
-            form,
-        )
+        batch = None if weights is None else weights[None]
+        return class_moments((block - shift)[None], shift, codes, batch, classes, form)
 
     cells = max(memory.BLOCK // 2, 4 * (matrices + classes * p))
     moments = blocks.reduce_blocks(data.X, of_block, merge, data.y, data.weights, cells=cells)
@@ -63,12 +54,8 @@ def with_classes(moments: ClassMoments, places: Array, classes: int, form: Form)
         wider[:, places] = array
         return wider
 
-    return replace(
-        moments,
-        counts=spread(moments.counts),
-        means=spread(moments.means),
-        scatter=moments.scatter if form == "pooled" else spread(np.asarray(moments.scatter)),
-    )
+    scatter = moments.scatter if form == "pooled" else spread(np.asarray(moments.scatter))
+    return ClassMoments(spread(moments.counts), moments.shift, spread(moments.means), scatter)
 
 
 @dataclass(frozen=True)
@@ -94,18 +81,17 @@ class _Residuals:
 
 def by_columns(data: Dataset, keep_rows: bool) -> ClassMoments:
     """For fewer rows than variables: no p × p matrix is formed."""
-    shift = first_estimate(data.X, data.weights)[0]
+    X, classes = data.X, data.task.outputs
+    shift = first_estimate(X, data.weights)[0]
     weights = None if data.weights is None else data.weights[None]
     pieces = [
-        class_means(
-            (np.asarray(data.X[:, part]) - shift[part])[None], data.y, weights, data.task.outputs
-        )
-        for part in column_blocks(data.X)
+        class_means((np.asarray(X[:, part]) - shift[part])[None], data.y, weights, classes)
+        for part in column_blocks(X)
     ]
     means = np.concatenate([piece[1] for piece in pieces], axis=2)
     residuals = _Residuals(data, shift, means[0])
     rows: Any = residuals
-    if keep_rows or data.X.size <= memory.COPY_FOR_A_FIT:
+    if keep_rows or X.size <= memory.COPY_FOR_A_FIT:
         rows = np.empty(residuals.shape)
         for part in column_blocks(rows):
             rows[..., part] = residuals[..., part]

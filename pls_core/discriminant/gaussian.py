@@ -75,14 +75,10 @@ class Gaussian:
             shares = (counts > 0) * 1.0
         else:
             given = np.asarray(self.priors)
-            require(
-                given.shape == counts.shape[1:]
-                and given.dtype.kind in "fiu"
-                and bool(np.isfinite(given).all() and (given > 0).all()),
-                "priors",
-                self.priors,
-                f"{counts.shape[1]} positive numbers, one for each class in sorted order",
-            )
+            shaped = given.shape == counts.shape[1:] and given.dtype.kind in "fiu"
+            positive = shaped and bool(np.isfinite(given).all() and (given > 0).all())
+            expected = f"{counts.shape[1]} positive numbers, one for each class in sorted order"
+            require(positive, "priors", self.priors, expected)
             shares = (counts > 0) * given
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(shares / shares.sum(axis=1, keepdims=True)))

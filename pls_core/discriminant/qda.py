@@ -29,9 +29,8 @@ class QuadraticRule:
         for precision in self.precisions:
             start, end = end, end + precision.classes
             for part in memory.chunks(h, fits * (end - start) * d, memory.BLOCK // 4):
-                logits[:, start:end, part] = precision.distances(
-                    rows[:, None, part] - self.means[:, start:end, None]
-                )
+                means = self.means[:, start:end, None]
+                logits[:, start:end, part] = precision.distances(rows[:, None, part] - means)
         logits += self.log_determinants[..., None]
         logits *= -0.5
         return logits.mT
@@ -50,19 +49,15 @@ class Qda(Gaussian):
 
     def rule(self, moments: ClassMoments) -> QuadraticRule:
         own_freedom = np.maximum(moments.counts - 1, 0)
-        pooling = (
-            self._automatic_pooling(moments, own_freedom)
-            if isinstance(self.pooling, str)
-            else self.pooling
-        )
+        pooling: Array | float | str = self.pooling
+        if isinstance(pooling, str):
+            pooling = self._automatic_pooling(moments, own_freedom)
         pooling = np.where(own_freedom > 0, pooling, moments.counts > 0)
         # Σ_g = own · the class's scatter + shared · all the classes' scatter
         own, shared = ratio(1 - pooling, own_freedom), pooling * moments.pooled_factor
         # The blend varies as a covariance with this many degrees of freedom would.
         freedom = ratio(moments.freedom > 0, own * (1 - pooling) + shared * (2 - pooling))
-        runs = list(
-            memory.chunks(own.shape[1], moments.cells_per_class(bool(shared.any())), memory.BLOCK)
-        )
+        cells = moments.cells_per_class(bool(shared.any()))
         inverses = [
             invert(
                 moments.blend(own[:, run], shared[:, run], run),
@@ -72,15 +67,12 @@ class Qda(Gaussian):
                 self.target,
                 with_determinant=True,
             )
-            for run in runs
+            for run in memory.chunks(own.shape[1], cells, memory.BLOCK)
         ]
-        return QuadraticRule(
-            moments.means,
-            tuple(inverse.precision for inverse in inverses),
-            np.hstack([np.asarray(inverse.log_determinant) for inverse in inverses]),
-            pooling,
-            np.hstack([inverse.shrinkage for inverse in inverses]),
-        )
+        precisions = tuple(inverse.precision for inverse in inverses)
+        log_determinants = np.hstack([np.asarray(inverse.log_determinant) for inverse in inverses])
+        shrinkage = np.hstack([inverse.shrinkage for inverse in inverses])
+        return QuadraticRule(moments.means, precisions, log_determinants, pooling, shrinkage)
 
     def _automatic_pooling(self, moments: ClassMoments, own_freedom: Array) -> Array:
         """The share of the distance from S_g to S that sampling error alone would give."""
@@ -89,10 +81,8 @@ class Qda(Gaussian):
         units = target_units(variances, moments.total_variance, self.target)
         with_itself, with_all = moments.overlaps(units)
         square, trace = with_itself * own**2, np.vecdot(moments.within, units) * own
-        distance = (
-            square - 2 * with_all * own * factor + with_all.sum(axis=1, keepdims=True) * factor**2
-        )
+        pooled_square = with_all.sum(axis=1, keepdims=True) * factor**2
+        distance = square - 2 * with_all * own * factor + pooled_square
         has_spread = trace > tolerances.ZERO_EIGENVALUE  # else it says nothing of its shape
-        return np.minimum(
-            ratio(square + trace**2, (own_freedom + 1) * distance * has_spread, otherwise=1.0), 1.0
-        )
+        share = ratio(square + trace**2, (own_freedom + 1) * distance * has_spread, otherwise=1.0)
+        return np.minimum(share, 1.0)

@@ -31,9 +31,8 @@ def picture(levels: Array, description: str, stretch: bool = False) -> str:
         (b"IDAT", zlib.compress(rows.tobytes())),
         (b"IEND", b""),
     ):
-        png += (
-            len(body).to_bytes(4, "big") + kind + body + zlib.crc32(kind + body).to_bytes(4, "big")
-        )
+        checksum = zlib.crc32(kind + body).to_bytes(4, "big")
+        png += len(body).to_bytes(4, "big") + kind + body + checksum
     encoded = base64.b64encode(png).decode()
     return f'<img alt="{text(description)}" src="data:image/png;base64,{encoded}">'
 
@@ -46,18 +45,15 @@ def error_chart(components: Sequence[int], curves: Mapping[str, Array]) -> str:
     frame = _Frame((min(components), max(components)), (0, 105 * top or 1))
     marks = []
     for place, (name, curve) in enumerate(curves.items()):
-        style = (
-            f'stroke="{_LINE_COLOURS["PLS" if "PLS" in name else "PCA"]}" stroke-width="2" '
-            + 'stroke-dasharray="5 4"' * ("once" in name)
-        )
-        points = " ".join(
-            f"{frame.x(k):.1f},{frame.y(100 * error):.1f}" for k, error in zip(components, curve)
-        )
+        colour = _LINE_COLOURS["PLS" if "PLS" in name else "PCA"]
+        dashes = 'stroke-dasharray="5 4"' if "once" in name else ""
+        style = f'stroke="{colour}" stroke-width="2" {dashes}'
+        corners = zip(map(frame.x, components), map(frame.y, 100 * curve))
+        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
         key = 28 + 18 * place
-        marks.append(
-            f'<polyline fill="none" {style} points="{points}"/>'
-            f'<path d="M450 {key}h26" {style}/><text x="484" y="{key + 4}">{text(name)}</text>'
-        )
+        marks.append(f'<polyline fill="none" {style} points="{points}"/>')
+        marks.append(f'<path d="M450 {key}h26" {style}/>')
+        marks.append(f'<text x="484" y="{key + 4}">{text(name)}</text>')
     return frame.svg("".join(marks), "components", "held-out error, %")
 
 
@@ -74,12 +70,10 @@ def score_chart(scores: Array, people: Array, names: Array) -> str:
             for x, y in own
         ]
         x, y = own.mean(axis=0)
-        labels.append(
-            f'<text class="name" x="{frame.x(x):.1f}" y="{frame.y(y):.1f}">{text(name)}</text>'
-        )
-    return frame.svg(
-        "".join(dots + labels * (len(names) <= 50)), "PLS component 1", "PLS component 2"
-    )
+        centre = f'x="{frame.x(x):.1f}" y="{frame.y(y):.1f}"'
+        labels.append(f'<text class="name" {centre}>{text(name)}</text>')
+    marks = dots + labels if len(names) <= 50 else dots
+    return frame.svg("".join(marks), "PLS component 1", "PLS component 2")
 
 
 class _Frame:
@@ -118,7 +112,6 @@ class _Frame:
 
 def _ticks(low: float, high: float) -> Array:
     decade = 10.0 ** np.floor(np.log10((high - low) / 8))
-    step = next(
-        decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= 8
-    )
+    steps = [decade * factor for factor in (1, 2, 5, 10)]
+    step = next(step for step in steps if (high - low) / step <= 8)
     return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0)

@@ -45,16 +45,13 @@ class Trial:
     @property
     def duplicates(self) -> list[list[str]]:
         groups = np.asarray(self.data.groups)
-        return [
-            self.files.filenames[groups == group].tolist()
-            for group in np.flatnonzero(np.bincount(groups) > 1)
-        ]
+        repeated = np.flatnonzero(np.bincount(groups) > 1)
+        return [self.files.filenames[groups == group].tolist() for group in repeated]
 
     def predict(self, model: Any, tick: Tick = ignore) -> Array:
         """(E, n) the person that each held-out image is taken for."""
-        return np.asarray(
-            held_out(model.learner(), self.data, self.folds, tick).values.argmax(axis=2)
-        )
+        held = held_out(model.learner(), self.data, self.folds, tick)
+        return np.asarray(held.values.argmax(axis=2))
 
 
 def pipeline(kind: Any, n_components: int) -> Any:

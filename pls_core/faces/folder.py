@@ -71,29 +71,20 @@ def list_faces(directory: str | os.PathLike[str]) -> FaceFiles:
     """
     people = {}
     for folder in filter(Path.is_dir, _visible_entries(Path(directory))):
-        files = [
-            str(path)
-            for path in _visible_entries(folder)
-            if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()
-        ]
-        if files:
+        named = [path for path in _visible_entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
+        if files := [str(path) for path in named if not path.is_dir()]:
             people[folder.name] = files
     if not people:
         raise ValueError(
             f"no folder directly inside {os.fspath(directory)} has images; give each person a "
             f"folder, as in {Path(directory, 'ada', '1.jpg')}"
         )
-    return FaceFiles(
-        target=np.repeat(np.arange(len(people)), [len(files) for files in people.values()]),
-        target_names=np.array(list(people)),
-        filenames=np.concatenate(list(people.values())),
-    )
+    target = np.repeat(np.arange(len(people)), [len(files) for files in people.values()])
+    return FaceFiles(target, np.array(list(people)), np.concatenate(list(people.values())))
 
 
 def load_faces(
-    directory: str | os.PathLike[str],
-    block: int = 1,
-    progress: Progress | None = None,
+    directory: str | os.PathLike[str], block: int = 1, progress: Progress | None = None
 ) -> Faces:
     """Read a directory that has one folder a person, averaging over block x block pixels.
 

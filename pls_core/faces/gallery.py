@@ -61,22 +61,12 @@ class Galleries(Learner):
         projection, moments = fitted.projection, fitted.moments
         if not len(projection) and people > 1:
             raise ValueError("the images are all alike; enrol different photographs")
-        inverse = invert(
-            moments.pooled(),
-            moments.total_variance,
-            moments.freedom,
-            SHRINKAGE,
-            "identity",
-        ).precision
-        K = len(projection)
-        root = np.linalg.cholesky(
-            inverse.solve(np.eye(K, moments.means.shape[2])[None, None])[0, 0, :, :K]
-        )
-        return Gallery(
-            projection.x_mean,
-            (projection.rotations * projection.x.multiplier[0]).T @ root,
-            _unit_rows(moments.means[0, :, :K] @ root),
-        )
+        S, K = moments.pooled(), len(projection)
+        inverse = invert(S, moments.total_variance, moments.freedom, SHRINKAGE, "identity")
+        identity = np.eye(K, moments.means.shape[2])[None, None]
+        root = np.linalg.cholesky(inverse.precision.solve(identity)[0, 0, :, :K])
+        whitening = (projection.rotations * projection.x.multiplier[0]).T @ root
+        return Gallery(projection.x_mean, whitening, _unit_rows(moments.means[0, :, :K] @ root))
 
     def count(self, data: Dataset) -> int | None:
         if isinstance(self.n_components, str):
@@ -103,9 +93,8 @@ class Enrolling(Learner):
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Enrolment:
         entry, rejects = Entry(self.galleries.count(data)), self.false_accept is not None
-        return Enrolment(
-            self.descriptor, self.galleries.fit(data, entry), rejects, self._threshold(data, entry)
-        )
+        gallery = self.galleries.fit(data, entry)
+        return Enrolment(self.descriptor, gallery, rejects, self._threshold(data, entry))
 
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
@@ -123,12 +112,9 @@ class Enrolling(Learner):
         scores = np.sort(held.values[0].max(axis=1))
         accepted = int((len(scores) + 1) * self.false_accept + 1e-9)
         if not accepted:
-            warn(
-                CalibrationWarning(
-                    f"{len(scores)} images are too few for false_accept={self.false_accept:g}; "
-                    f"expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
-                )
-            )
+            fault = f"{len(scores)} images are too few for false_accept={self.false_accept:g}"
+            remedy = f"expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
+            warn(CalibrationWarning(f"{fault}; {remedy}"))
         return float(scores[-max(accepted, 1)])
 
 

@@ -38,9 +38,7 @@ def checksum(faces: Faces) -> str:
 
 
 def fetch_orl(
-    block: int = 1,
-    cache: str | os.PathLike[str] | None = None,
-    url: str = ORL_URL,
+    block: int = 1, cache: str | os.PathLike[str] | None = None, url: str = ORL_URL
 ) -> Faces:
     """Load the ORL faces, averaged over block x block pixels, downloading them the first time.
 

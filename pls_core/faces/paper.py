@@ -51,6 +51,12 @@ class Reproduction:
         return [int(count) for count in (self.predictions[protocol][row] != self.target).sum(1)]
 
 
+def published_errors(components: list[int]) -> dict[str, list[int | None]]:
+    """The paper's errors for ORL, with None at a number of components that it did not try."""
+    tried = {row: dict(zip(ORL_COMPONENTS, errors)) for row, errors in PUBLISHED_ORL.items()}
+    return {row: [errors.get(k) for k in components] for row, errors in tried.items()}
+
+
 def default_block(height: int, width: int) -> int:
     """The paper's 4 for ORL and 32 for Manchester; otherwise about as many pixels as ORL's."""
     if height == width and height % 16 == 0:

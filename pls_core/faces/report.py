@@ -62,21 +62,18 @@ class Report:
     def _components(self) -> str:
         target, size = self.people.target, self._scaled(0, _BASIS_HEIGHT, 0).shape
         pixels = np.array([resize(self.image(row), size).ravel() for row in range(len(target))])
+        responses = class_responses(target, np.ones(len(target)), "one-hot")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FewerComponentsWarning)
-            pls = PLS(_BASIS_FACES, scale=False).fit(
-                pixels, class_responses(target, np.ones(len(target)), "one-hot")
-            )
+            pls = PLS(_BASIS_FACES, scale=False).fit(pixels, responses)
             pca = PCA(_BASIS_FACES).fit(pixels)
-        strips = "".join(
-            f'<h3>{name}</h3><div class="basis">'
-            + "".join(
+        strips = ""
+        for name, model in (("PLS faces", pls), ("Eigenfaces", pca)):
+            pictures = "".join(
                 picture(direction.reshape(size), f"{name}, component {k}", stretch=True)
                 for k, direction in enumerate(model.x_rotations_.T, 1)
             )
-            + "</div>"
-            for name, model in (("PLS faces", pls), ("Eigenfaces", pca))
-        )
+            strips += f'<h3>{name}</h3><div class="basis">{pictures}</div>'
         scores = np.pad(pls.x_scores_, ((0, 0), (0, 2)))[:, :2]
         return (
             "<h2>What each method looks at</h2><p>The first directions in pixel space, from all "
@@ -99,8 +96,8 @@ class Report:
                 f"<small>{text(PurePath(self.people.filenames[row]).name)}</small>"
                 "</figcaption></figure>"
             )
+        key = " Each stands on the left of the person it was taken for." if figures else ""
         return (
             f"<h2>Mistakes</h2><p>{text(self.predicted_by)} mistook {len(figures)} of "
-            f"{len(target)} held-out images." + " Each stands on the left of the person it "
-            "was taken for." * bool(figures) + f'</p><div class="mistakes">{"".join(figures)}</div>'
+            f'{len(target)} held-out images.{key}</p><div class="mistakes">{"".join(figures)}</div>'
         )

@@ -54,10 +54,7 @@ NOISE = 0.015
 
 
 def make_faces(
-    n_people: int = 30,
-    n_images: int = 10,
-    size: tuple[int, int] = (64, 64),
-    seed: int = 0,
+    n_people: int = 30, n_images: int = 10, size: tuple[int, int] = (64, 64), seed: int = 0
 ) -> Faces:
     """Draw ``n_images`` faces of each of ``n_people``, at ``size`` = (height, width).
 
@@ -79,19 +76,13 @@ def make_faces(
         grey = _draw(traits, height, width) + rng.normal(0, NOISE, portraits.shape)
         portraits[:] = np.rint(255 * grey.clip(0, 1))
     names = [f"synthetic{person + 1}" for person in range(n_people)]
-    return Faces(
-        images=images.reshape(-1, height, width),
-        target=np.repeat(np.arange(n_people), n_images),
-        target_names=np.array(names),
-        filenames=np.array([f"{name}/{i + 1}" for name in names for i in range(n_images)]),
-        synthetic=True,
-    )
+    target = np.repeat(np.arange(n_people), n_images)
+    labels = np.array([f"{name}/{i + 1}" for name in names for i in range(n_images)])
+    return Faces(images.reshape(-1, height, width), target, np.array(names), labels, synthetic=True)
 
 
 def _sample(
-    ranges: Mapping[str, tuple[float, float]],
-    count: int,
-    rng: np.random.Generator,
+    ranges: Mapping[str, tuple[float, float]], count: int, rng: np.random.Generator
 ) -> dict[str, Layer]:
     return {
         name: rng.uniform(*bounds, (count, 1, 1)).astype(np.float32)
@@ -112,9 +103,8 @@ def _draw(t: Mapping[str, Layer], height: int, width: int) -> Layer:
         return (0.5 + depth / pixel).clip(0, 1)
 
     def oval(dx: Layer, dy: Layer, rx: Layer | float, ry: Layer | float) -> Layer:
-        return inside(
-            (1 - np.sqrt((dx / rx) ** 2 + (dy / ry) ** 2)) * np.minimum(rx, ry, dtype="f")
-        )
+        radius = np.sqrt((dx / rx) ** 2 + (dy / ry) ** 2)
+        return inside((1 - radius) * np.minimum(rx, ry, dtype="f"))
 
     def paint(cover: Layer, grey: Layer | float) -> None:
         canvas[...] += cover * (grey - canvas)

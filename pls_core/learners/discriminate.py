@@ -36,9 +36,8 @@ class ScoreClassifier(Reduction):
 
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         raw = self.each(rows, [Entry(n_components)])[0]
-        return np.asarray(
-            (raw - raw.max(axis=1, keepdims=True)) / self.temperatures[n_components or -1]
-        )
+        temperature = self.temperatures[n_components or -1]
+        return np.asarray((raw - raw.max(axis=1, keepdims=True)) / temperature)
 
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         """Before calibration."""
@@ -52,10 +51,8 @@ class ScoreClassifier(Reduction):
     def calibrated(self, curve: Curve) -> "ScoreClassifier":
         if curve.temperatures is None:
             return self
-        counts, logs = (
-            [entry.n_components or 0 for entry in curve.entries],
-            np.log(curve.temperatures),
-        )
+        counts = [entry.n_components or 0 for entry in curve.entries]
+        logs = np.log(curve.temperatures)
         between = np.exp(np.interp(np.arange(1, len(self.temperatures)), counts, logs))
         return replace(self, temperatures=np.concatenate([[1.0], between]))
 
@@ -74,13 +71,13 @@ class Discriminate(Head):
     def fit(self, reduction: Reduction, data: Dataset) -> ScoreClassifier:
         scores = reduction.scores_of(data.X)
         self.classifier.log_priors(np.ones((1, data.task.outputs)))  # bad priors fail in `fit`
+        batch = _at_least_one(scores)[None]
+        moments = self._moments(batch, data.y[None], data.row_weights[None], data)
         return ScoreClassifier(
             reduction.projection,
             None if blocks.is_out_of_core(data.X) else scores,
             classifier=self.classifier,
-            moments=self._moments(
-                _at_least_one(scores)[None], data.y[None], data.row_weights[None], data
-            ),
+            moments=moments,
             temperatures=np.ones(reduction.n_components + 1),
         )
 

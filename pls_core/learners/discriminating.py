@@ -40,9 +40,8 @@ class Discriminating(Learner):
         form, held = self.classifier.dense_form, HeldOut.blank(data, folds, 1)
         cells = 6 * p * ((G if form == "by class" else 1) * p + G + longest) + 4 * longest * G
         for partition in range(len(folds.labels)):
-            total = gathering.by_rows(
-                data.reweighted(folds.included(partition, data.weights)), form
-            )
+            included = data.reweighted(folds.included(partition, data.weights))
+            total = gathering.by_rows(included, form)
             for fits in folds.runs(partition, cells):
                 places, real = folds.held_rows(fits)
                 rows = np.asarray(data.X[places]) - total.shift

@@ -36,9 +36,8 @@ class Foreign(Learner):
         X = X.tocsr() if hasattr(X, "tocsr") else X if hasattr(X, "shape") else np.asarray(X)
         n = X.shape[0]
         weights = as_weights(sample_weight, n)
-        task, y = (Classification if is_classifier(self.estimator) else Regression).of(
-            y, n, weights
-        )
+        kind = Classification if is_classifier(self.estimator) else Regression
+        task, y = kind.of(y, n, weights)
         return Dataset(Columns(0), task, X, y, weights, as_groups(groups, n))
 
     def guarded(self, X: Source, names: Names, work: Callable[..., T], *arguments: Any) -> T:

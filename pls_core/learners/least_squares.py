@@ -47,10 +47,8 @@ def squared_errors(batches: Iterable[Batch], data: Dataset, folds: Folds, most: 
     errors = np.zeros((len(folds), most, data.y.shape[1]))
     for batch in batches:
         if batch.left_out is not None:
-            errors[batch.fits] = [
-                errors_from_moments(model, moments, most)
-                for model, moments in zip(batch.projections(), batch.left_out)
-            ]
+            pairs = zip(batch.projections(), batch.left_out)
+            errors[batch.fits] = [errors_from_moments(model, rows, most) for model, rows in pairs]
             continue
         for slots, fits, every in _held_out(batch, folds):
             rows = folds.rows[slots]
@@ -78,17 +76,14 @@ def errors_from_moments(model: Projection, rows: Moments | None, most: int) -> A
     slopes, p = model.y_slopes, model.rotations.shape[1]
     if rows is None:
         return np.zeros((most, slopes.shape[1]))
-    shift, mean = (
-        np.concatenate([x, y], axis=2)[0, 0]
-        for x, y in ((model.x.shift, model.y.shift), (model.x.mean, model.y.mean))
-    )
+    shift = np.concatenate([model.x.shift, model.y.shift], axis=2)[0, 0]
+    mean = np.concatenate([model.x.mean, model.y.mean], axis=2)[0, 0]
     offset = (rows.shift - shift) + (rows.mean - mean)
     about_model = rows.scatter + rows.count * np.outer(offset, offset)
     directions = model.rotations * model.x.multiplier[0]
     products = directions @ about_model[:p]
     among = products[:, :p] @ directions.T
     changes = np.zeros((most, slopes.shape[1]))
-    changes[: len(model)] = slopes * (
-        (np.tril(among) + np.tril(among, -1)) @ slopes - 2 * products[:, p:]
-    )
+    overlaps = (np.tril(among) + np.tril(among, -1)) @ slopes
+    changes[: len(model)] = slopes * (overlaps - 2 * products[:, p:])
     return np.asarray(about_model.diagonal()[p:] + changes.cumsum(axis=0))

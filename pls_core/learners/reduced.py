@@ -108,11 +108,8 @@ class Reduced(Learner):
 
     def _most(self, schema: Schema, entry: Entry) -> int:
         most = max(1, min(entry.n_components or self.n_components or schema.rank, schema.rank))
-        memory.require_memory(
-            3 * most * schema.columns.count,
-            f"{most:,} components",
-            "ask for a smaller n_components",
-        )
+        remedy = "ask for a smaller n_components"
+        memory.require_memory(3 * most * schema.columns.count, f"{most:,} components", remedy)
         return most
 
     def _counts(self, schema: Schema, entries: Sequence[Entry]) -> Array:
@@ -120,12 +117,8 @@ class Reduced(Learner):
         return np.array([min(entry.n_components or most, most) for entry in entries])
 
     def shuffles_together(self, data: Dataset) -> bool:
-        reducer = self.reducer
-        return (
-            reducer.supervised
-            and reducer.missing != "skip"
-            and not self.head.recodes(data, reducer)
-        )
+        complete = self.missing != "skip"
+        return self.reducer.supervised and complete and not self.head.recodes(data, self.reducer)
 
     def absorb(
         self, stream: Stream | None, chunk: Dataset, dealt: bool = False
@@ -143,12 +136,11 @@ class Reduced(Learner):
         found = self.reducer.from_moments(total, stream.columns.count, self._most(stream, entry))
         possible = min(total.rows - 1, int(np.count_nonzero(found.x.multiplier)))
         if len(found) < (self.n_components or possible * self.head.takes_all):
-            warn(
-                FewerComponentsWarning(
-                    f"stopped at {len(found)} components: the moments of the stream resolve "
-                    "no more. If the columns differ greatly in unit, pass scale=True, or use fit"
-                )
+            message = (
+                f"stopped at {len(found)} components: the moments of the stream resolve "
+                "no more. If the columns differ greatly in unit, pass scale=True, or use fit"
             )
+            warn(FewerComponentsWarning(message))
         solved = self.head.of_projection(found)
         assert solved is not None
         return solved
@@ -159,17 +151,12 @@ class Reduced(Learner):
             return super().curves(data, folds, entries)
         # Sums of squared errors need no room for the predictions.
         counts = self._counts(data, entries)
-        errors = squared_errors(
-            self.reducer.batches(data, folds, int(counts[-1])), data, folds, int(counts[-1])
-        )
-        return [
-            loss.of_sums(
-                entries,
-                errors[start:stop].sum(axis=0)[counts - 1],
-                response_spread(data.y, data.row_weights * (labels != IGNORED)),
-            )
-            for labels, start, stop in zip(folds.labels, folds.starts, folds.starts[1:])
-        ]
+        most, curves = int(counts[-1]), []
+        errors = squared_errors(self.reducer.batches(data, folds, most), data, folds, most)
+        for labels, start, stop in zip(folds.labels, folds.starts, folds.starts[1:]):
+            spread = response_spread(data.y, data.row_weights * (labels != IGNORED))
+            curves.append(loss.of_sums(entries, errors[start:stop].sum(axis=0)[counts - 1], spread))
+        return curves
 
     def stream_curve(self, stream: Stream, entries: Sequence[Entry]) -> Curve:
         parts, p = list(stream.moments.values()), stream.columns.count
@@ -182,8 +169,7 @@ class Reduced(Learner):
         errors = np.zeros((counts[-1], stream.task.outputs))
         for part in parts:
             others = pool([other for other in parts if other is not part])
-            errors += errors_from_moments(
-                self.reducer.from_moments(others, p, len(errors)), part, len(errors)
-            )
+            model = self.reducer.from_moments(others, p, len(errors))
+            errors += errors_from_moments(model, part, len(errors))
         loss = SquaredError(standardised=self.reducer.scale.y > 0)
         return loss.of_sums(entries, errors[counts - 1], total.scatter.diagonal()[p:])

@@ -47,14 +47,11 @@ class Tuned(Wrapper):
             choices += [curve.best for curve in curves]
             tick(len(fits))
         chosen = sorted(set(choices))
-        held, places = (
-            self.inner.held_out(data, folds, chosen),
-            np.array([chosen.index(entry) for entry in choices]),
-        )
-        return HeldOut(
-            held.values[places[folds.fits], np.arange(len(folds.rows))][None],
-            np.minimum(held.reached, [entry.n_components or -1 for entry in choices]),
-        )
+        held = self.inner.held_out(data, folds, chosen)
+        places = np.array([chosen.index(entry) for entry in choices])
+        values = held.values[places[folds.fits], np.arange(len(folds.rows))]
+        reached = np.minimum(held.reached, [entry.n_components or -1 for entry in choices])
+        return HeldOut(values[None], reached)
 
     def absorb(self, stream: Stream | None, chunk: Dataset, dealt: bool = False) -> Any:
         return self.inner.absorb(stream, chunk, dealt=True)
@@ -69,10 +66,9 @@ class Tuned(Wrapper):
         """One for each row of training weights."""
         strata = data.task.strata(data.y)
         labels = np.stack([inner_labels(units, weights, strata) for weights in trainings])
+        outputs = [data.task.present(data.y, weights) for weights in trainings]
         return self._search(
-            data,
-            [data.task.present(data.y, weights) for weights in trainings],
-            lambda which, tried: self.inner.curves(data, Folds(labels[which]), tried),
+            data, outputs, lambda which, tried: self.inner.curves(data, Folds(labels[which]), tried)
         )
 
     def _search(

@@ -43,13 +43,10 @@ def map_blocks(
     if is_dask(source):
         import dask
 
-        parts, tasks = _delayed(
-            source,
-            aligned,
-            lambda chunk, *pieces: list(
-                map_blocks(chunk, function, *pieces, cells=cells, least=least)
-            ),
-        )
+        def of_chunk(chunk: Array, *pieces: Array | None) -> list[tuple[slice, T]]:
+            return list(map_blocks(chunk, function, *pieces, cells=cells, least=least))
+
+        parts, tasks = _delayed(source, aligned, of_chunk)
         for outer, results in zip(parts, dask.compute(*tasks)):
             for inner, result in results:
                 yield slice(outer.start + inner.start, outer.start + inner.stop), result
@@ -72,13 +69,10 @@ def reduce_blocks(
         return functools.reduce(combine, (result for _, result in results))
     import dask
 
-    _, tasks = _delayed(
-        source,
-        aligned,
-        lambda chunk, *pieces: reduce_blocks(
-            chunk, function, combine, *pieces, cells=cells, least=least
-        ),
-    )
+    def of_chunk(chunk: Array, *pieces: Array | None) -> T:
+        return reduce_blocks(chunk, function, combine, *pieces, cells=cells, least=least)
+
+    _, tasks = _delayed(source, aligned, of_chunk)
     merge = dask.delayed(combine, pure=False)
     while len(tasks) > 1:
         odd = tasks[len(tasks) // 2 * 2 :]
@@ -111,12 +105,9 @@ def map_rows(source: Source, function: Callable[[Array], Array]) -> Source:
         return function(chunk) if len(chunk) else sample[:0]
 
     source = _whole_rows(source)
-    return source.map_blocks(
-        apply,
-        meta=sample[:0],
-        drop_axis=[1] if sample.ndim == 1 else [],
-        chunks=(source.chunks[0], *((size,) for size in sample.shape[1:])),
-    )
+    dropped = [1] if sample.ndim == 1 else []
+    chunks = (source.chunks[0], *((size,) for size in sample.shape[1:]))
+    return source.map_blocks(apply, meta=sample[:0], drop_axis=dropped, chunks=chunks)
 
 
 def _pieces(aligned: tuple[Array | None, ...], part: slice) -> list[Array | None]:
@@ -141,12 +132,9 @@ def _delayed(
 
     run = dask.delayed(quietly, pure=False)
     edges = np.cumsum((0, *source.chunks[0])).tolist()
-    filled = [
-        (slice(start, stop), chunk)
-        for start, stop, chunk in zip(edges, edges[1:], source.to_delayed().ravel())
-        if stop > start
-    ]
-    return (
-        [part for part, _ in filled],
-        [run(chunk, *_pieces(aligned, part)) for part, chunk in filled],
-    )
+    parts, tasks = [], []
+    for start, stop, chunk in zip(edges, edges[1:], source.to_delayed().ravel()):
+        if stop > start:
+            parts.append(slice(start, stop))
+            tasks.append(run(chunk, *_pieces(aligned, parts[-1])))
+    return parts, tasks

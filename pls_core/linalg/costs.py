@@ -94,13 +94,9 @@ def _bookkeeping(job: Job, length: int, directions: int = 1) -> float:
 
 
 def _rows(job: Job) -> float:
-    return (
-        2 * job.components * _product(job, "rows")
-        + _product(job, "rows", job.q)
-        + _bookkeeping(job, job.p)
-        + job.fits * job.components * job.n * 6 * _ELEMENTWISE
-        + job.n * job.p * _ELEMENTWISE
-    )
+    products = 2 * job.components * _product(job, "rows") + _product(job, "rows", job.q)
+    scores = job.fits * job.components * job.n * 6 * _ELEMENTWISE
+    return products + _bookkeeping(job, job.p) + scores + job.n * job.p * _ELEMENTWISE
 
 
 def _in_row_space(job: Job, route: Route) -> float:
@@ -111,11 +107,8 @@ def _in_row_space(job: Job, route: Route) -> float:
 def _implicit_gram(job: Job) -> float:
     uses = job.components * (2 if job.q > 1 else 1)
     refreshes = 6 * _product(job, "implicit gram", job.q) if job.q > 1 else 0
-    return (
-        uses * (2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE)
-        + refreshes
-        + _in_row_space(job, "implicit gram")
-    )
+    each_use = 2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE
+    return uses * each_use + refreshes + _in_row_space(job, "implicit gram")
 
 
 def _gram(job: Job) -> float:
@@ -145,8 +138,5 @@ def _scatter(job: Job) -> float:
 
 def _downdated(job: Job) -> float:
     own_rows = job.largest_fold * job.p * (2 * job.components * _THIN + 8 * _ELEMENTWISE)
-    return (
-        _moments(job)
-        + job.components * job.p**2 * (job.fits * _MULTIPLY_ADD + job.partitions * _PACK)
-        + job.fits * own_rows
-    )
+    shared = job.components * job.p**2 * (job.fits * _MULTIPLY_ADD + job.partitions * _PACK)
+    return _moments(job) + shared + job.fits * own_rows

@@ -61,21 +61,15 @@ def _traces(matrices: Array) -> Array:
 def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
     """Values (B, K, 1), largest first, and vectors (B, K, d)."""
     size = matrices.shape[1]
-    if krylov_suits(size, most):
+    if size >= 3 * krylov_steps(most):
         pairs = [krylov_eigenpairs(matrix.__rmatmul__, size, most) for matrix in matrices]
         found = [pair for pair in pairs if pair is not None]
         if len(found) == len(pairs):
             values, vectors = map(np.array, zip(*found))
             return values[..., None], vectors
     values, vectors = np.linalg.eigh(matrices.mT)  # symmetric, and LAPACK wants columns
-    return (
-        values[:, ::-1][:, :most, None].copy(),
-        np.ascontiguousarray(vectors.mT[:, ::-1][:, :most]),
-    )
-
-
-def krylov_suits(size: int, wanted: int) -> bool:
-    return size >= 3 * krylov_steps(wanted)
+    values, vectors = values[:, ::-1], vectors.mT[:, ::-1]  # largest first
+    return values[:, :most, None].copy(), np.ascontiguousarray(vectors[:, :most])
 
 
 def krylov_steps(wanted: int) -> int:

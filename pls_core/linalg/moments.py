@@ -28,28 +28,21 @@ def pool(parts: Sequence[Moments]) -> Moments:
         return parts[0]
     anchor = max(parts, key=lambda part: part.count)
     counts = np.array([part.count for part in parts])
-    offsets = (np.array([part.shift for part in parts]) - anchor.shift) + (
-        np.array([part.mean for part in parts]) - anchor.mean
-    )
+    shifts = np.array([part.shift for part in parts])
+    means = np.array([part.mean for part in parts])
+    offsets = (shifts - anchor.shift) + (means - anchor.mean)
     centre = counts @ offsets / counts.sum()
     between = (offsets - centre) * np.sqrt(counts)[:, None]
     scatter = between.T @ between
     for part in parts:
         scatter += part.scatter
-    return Moments(
-        sum(part.rows for part in parts),
-        float(counts.sum()),
-        anchor.shift,
-        anchor.mean + centre,
-        scatter,
-    )
+    rows = sum(part.rows for part in parts)
+    return Moments(rows, float(counts.sum()), anchor.shift, anchor.mean + centre, scatter)
 
 
 def merge_labelled(left: dict[int, Moments], right: dict[int, Moments]) -> dict[int, Moments]:
-    return {
-        label: pool([side[label] for side in (left, right) if label in side])
-        for label in sorted(left.keys() | right.keys())
-    }
+    labels, sides = sorted(left.keys() | right.keys()), (left, right)
+    return {label: pool([side[label] for side in sides if label in side]) for label in labels}
 
 
 def labelled_moments(
@@ -58,11 +51,8 @@ def labelled_moments(
     """In one pass, the moments of each label that has any weight. Without labels, of label 0."""
     width = X.shape[1] + Y.shape[1]
     kinds = 1 if labels is None else int(labels.max()) - int(labels.min()) + 1
-    memory.require_memory(
-        (kinds + 3) * width**2,
-        f"the moments of {width:,} variables",
-        "use fewer variables, or fit on all the rows at once",
-    )
+    remedy = "use fewer variables, or fit on all the rows at once"
+    memory.require_memory((kinds + 3) * width**2, f"the moments of {width:,} variables", remedy)
     return blocks.reduce_blocks(X, _of_chunk, merge_labelled, Y, weights, labels, least=X.size)
 
 
@@ -74,12 +64,10 @@ def _of_chunk(
     if labels is not None or weights is not None:
         members = rows_by_label(np.zeros(len(X), np.int8) if labels is None else labels)
     if weights is not None:
-        members = {
-            label: used for label, rows in members.items() if len(used := rows[weights[rows] > 0])
-        }
-    found = _one_pass(
-        X, Y, weights, members, {label: _shift(X, Y, rows) for label, rows in members.items()}
-    )
+        weighted = {label: rows[weights[rows] > 0] for label, rows in members.items()}
+        members = {label: rows for label, rows in weighted.items() if len(rows)}
+    shifts = {label: _shift(X, Y, rows) for label, rows in members.items()}
+    found = _one_pass(X, Y, weights, members, shifts)
     again = {label: part.shift + part.mean for label, part in found.items() if _cancelled(part)}
     return {**found, **_one_pass(X, Y, weights, members, again)} if again else found
 
@@ -112,27 +100,15 @@ def _one_pass(
                 _add_products(sums[label], block, Y[part], shift, None)
             elif len(rows := rows[rows.searchsorted(part.start) : rows.searchsorted(part.stop)]):
                 block = np.ascontiguousarray(block)
-                _add_products(
-                    sums[label],
-                    block.take(rows - part.start, axis=0),
-                    Y[rows],
-                    shift,
-                    None if weights is None else weights[rows],
-                )
-    return {
-        label: _centred(sums[label], len(X if members[label] is None else members[label]), shift)
-        for label, shift in shifts.items()
-    }
+                inside, own = rows - part.start, None if weights is None else weights[rows]
+                _add_products(sums[label], block.take(inside, axis=0), Y[rows], shift, own)
+    sizes = {label: len(X if rows is None else rows) for label, rows in members.items()}
+    return {label: _centred(sums[label], sizes[label], shift) for label, shift in shifts.items()}
 
 
 def _in_place(X: Array, shift: Array, weights: Array | None) -> bool:
-    return (
-        weights is None
-        and X.dtype == np.float64
-        and X.itemsize in X.strides
-        and min(X.strides) > 0
-        and not shift[: X.shape[1]].any()
-    )
+    suits_blas = X.dtype == np.float64 and X.itemsize in X.strides and min(X.strides) > 0
+    return suits_blas and weights is None and not shift[: X.shape[1]].any()
 
 
 def _add_products(sums: Array, X: Array, Y: Array, shift: Array, weights: Array | None) -> None:

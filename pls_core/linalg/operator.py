@@ -56,9 +56,8 @@ class Operator(ABC):
 
     def rank_bound(self) -> Array:
         """(B or 1, 1, 1) the most components that each fit can hold."""
-        return np.asarray(
-            np.minimum(self.rows - 1, (self.x.multiplier > 0).sum(axis=2, keepdims=True))
-        )
+        varying = (self.x.multiplier > 0).sum(axis=2, keepdims=True)
+        return np.asarray(np.minimum(self.rows - 1, varying))
 
     def keeping(self: SomeOperator, columns: Array) -> SomeOperator:
         """The same fits with only these variables (B, 1, p)."""

@@ -21,17 +21,14 @@ class Rows(Operator):
         self.table = table
         self.x = x
         self._take(Y, weights, scale)
-        self.shares = (
-            np.ones((1, 1, Y.shape[1])) if self.weights is None else self.weights
-        ) / x.count
+        counted = np.ones((1, 1, Y.shape[1])) if self.weights is None else self.weights
+        self.shares = counted / x.count
 
     def _take(self, Y: Array, weights: Array | None, scale: Scale) -> None:
-        self.weights = None if weights is None else weights[:, None]
-        self.rows = (
-            np.array([[[Y.shape[1]]]])
-            if self.weights is None
-            else (self.weights > 0).sum(axis=2, keepdims=True)
-        )
+        self.weights, self.rows = None, np.array([[[Y.shape[1]]]])
+        if weights is not None:
+            self.weights = weights[:, None]
+            self.rows = (self.weights > 0).sum(axis=2, keepdims=True)
         standard, self.y = standardise(Y, self.weights, scale.y)
         self.Y = standard.mT
 

@@ -19,10 +19,8 @@ class _FromMoments(Explicit):
     def _standardise(
         self, count: Array, shift: Array, mean: Array, squares: Array, p: int, scale: Scale
     ) -> None:
-        self.x, self.y = (
-            Scaling.of(count, shift[..., side], mean[..., side], squares[..., side], power)
-            for side, power in ((slice(p), scale.x), (slice(p, None), scale.y))
-        )
+        self.x = Scaling.of(count, shift[..., :p], mean[..., :p], squares[..., :p], scale.x)
+        self.y = Scaling.of(count, shift[..., p:], mean[..., p:], squares[..., p:], scale.y)
 
     def cross(self) -> Array:
         cross: Array = self._unscaled_cross * self.x.multiplier * self.y.multiplier.mT
@@ -34,14 +32,11 @@ class Scatter(_FromMoments):
 
     def __init__(self, fits: Sequence[Moments], p: int, scale: Scale) -> None:
         self.rows = np.array([[[fit.rows]] for fit in fits])
-        self._standardise(
-            np.array([[[fit.count]] for fit in fits]),
-            np.array([[fit.shift] for fit in fits]),
-            np.array([[fit.mean] for fit in fits]),
-            np.array([[fit.scatter.diagonal()] for fit in fits]),
-            p,
-            scale,
-        )
+        count = np.array([[[fit.count]] for fit in fits])
+        shift = np.array([[fit.shift] for fit in fits])
+        mean = np.array([[fit.mean] for fit in fits])
+        squares = np.array([[fit.scatter.diagonal()] for fit in fits])
+        self._standardise(count, shift, mean, squares, p, scale)
         self._unscaled_cross = np.array([fit.scatter[p:, :p] for fit in fits])
         self._matrix = np.empty((len(fits), p, p))
         for matrix, fit, multiplier in zip(self._matrix, fits, self.x.multiplier):
@@ -75,14 +70,12 @@ class Downdated(_FromMoments):
         moved = -(weights[:, None] @ centred) / count
         self._left_out = centred[..., :p] - moved[..., :p]
         # Recentring on the fit's own mean removes one more row's worth of scatter.
-        removed = np.concatenate(
-            [centred * np.sqrt(weights)[..., None], moved * np.sqrt(count)], axis=1
-        )
+        recentring = moved * np.sqrt(count)
+        removed = np.concatenate([centred * np.sqrt(weights)[..., None], recentring], axis=1)
         whole = diagonal(total.scatter)
         squares = whole - np.einsum("bhm,bhm->bm", removed, removed)[:, None]
-        self.unsound = (squares < tolerances.CANCELLED * whole).any(axis=(1, 2)) | (
-            count[:, 0, 0] < tolerances.CANCELLED * total.count
-        )
+        cancelled = (squares < tolerances.CANCELLED * whole).any(axis=(1, 2))
+        self.unsound = cancelled | (count[:, 0, 0] < tolerances.CANCELLED * total.count)
         self._standardise(count, total.shift[None, None], total.mean + moved, squares, p, scale)
         self._total = np.ascontiguousarray(total.scatter[:p, :p])
         self._removed = removed[..., :p]

@@ -78,9 +78,8 @@ class Shifted:
             cells = np.asarray(self.source[:, columns[part]]).T[..., None]
             exact = standardise(cells, counted[fits[part], None], power=0)[1]
             squares[fits[part], columns[part]] = exact.squares[:, 0, 0]
-        x = Scaling.of(
-            count[:, None], self.shift[None, None], mean[:, None], squares[:, None], power
-        )
+        shift = self.shift[None, None]
+        x = Scaling.of(count[:, None], shift, mean[:, None], squares[:, None], power)
         if not len(fits):
             return x, np.zeros(len(count), bool)
         # The columns are exact again, but products with D still round in proportion to `raw`.
@@ -101,9 +100,8 @@ class Shifted:
         arguments = operator.iadd, None if shift is None else shift.T, multipliers.T
         if not by_pairs(n, len(multipliers)):
             return blocks.reduce_blocks(source.T, _scaled_grams, *arguments, least=2 * n * n)
-        packed = blocks.reduce_blocks(
-            source.T, _pair_sums, *arguments, cells=max(2 * memory.BLOCK // n, 128 * n)
-        )
+        cells = max(2 * memory.BLOCK // n, 128 * n)
+        packed = blocks.reduce_blocks(source.T, _pair_sums, *arguments, cells=cells)
         low, high = np.sort(np.indices((n, n)), axis=0)
         return np.asarray(packed.take(low * (2 * n - 1 - low) // 2 + high, axis=1))
 

@@ -60,9 +60,8 @@ class Scaling:
         return np.asarray(np.minimum(self.count * (offsets @ offsets.mT), most))
 
     def of_fit(self, fit: int) -> "Scaling":
-        return Scaling(
-            *(array if len(array) == 1 else array[fit : fit + 1] for array in vars(self).values())
-        )
+        arrays = vars(self).values()
+        return Scaling(*(array if len(array) == 1 else array[fit : fit + 1] for array in arrays))
 
     def apply(self, rows: Array) -> Array:
         """(m, p) rows of X as rows of Z, for a batch of one."""

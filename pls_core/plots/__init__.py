@@ -28,17 +28,12 @@ _MARKERS = "osD^v<>PX*"
 def error_curve(result: Result, ax: Axes | None = None, label: str | None = None) -> Axes:
     """Cross-validated error against the number of components. The least is ringed."""
     best, ax = result.best(), _axes(ax)
-    (line,) = ax.plot(
-        np.asarray(result.n_components), result.error, marker=".", label=_text(label or "")
-    )
-    ax.plot(
-        best, result.error[best - 1], "o", color=line.get_color(), markersize=11, fillstyle="none"
-    )
+    counts, errors = np.asarray(result.n_components), result.error
+    (line,) = ax.plot(counts, errors, marker=".", label=_text(label or ""))
+    ax.plot(best, errors[best - 1], "o", color=line.get_color(), markersize=11, fillstyle="none")
     ax.locator_params(axis="x", integer=True)
-    ax.set(
-        xlabel="components",
-        ylabel="RMSECV" if isinstance(result, RegressionResult) else "held-out error rate",
-    )
+    measure = "RMSECV" if isinstance(result, RegressionResult) else "held-out error rate"
+    ax.set(xlabel="components", ylabel=measure)
     if label:
         _legend(ax)
     return ax
@@ -63,22 +58,12 @@ def scores(
     classes, ax = np.unique(labels), _axes(ax)
     for index, name in enumerate(classes):
         own, colour = points[labels == name], f"C{index}"
-        ax.scatter(
-            own[:, 0],
-            own[:, 1],
-            s=16,
-            color=colour,
-            marker=_MARKERS[index // 10 % 10],
-            label=_text(name),
-        )
+        marker = _MARKERS[index // 10 % 10]
+        ax.scatter(own[:, 0], own[:, 1], s=16, color=colour, marker=marker, label=_text(name))
         if len(own) > 2:
             ax.plot(*_ellipse(own, level), color=colour, linewidth=0.8)
-    ax.set(
-        **{
-            side: f"component {k + 1} ({model.x_variance_ratio_[k]:.1%} of X)"
-            for side, k in zip(("xlabel", "ylabel"), columns)
-        }
-    )
+    titles = [f"component {k + 1} ({model.x_variance_ratio_[k]:.1%} of X)" for k in columns]
+    ax.set(xlabel=titles[0], ylabel=titles[1])
     if y is not None and len(classes) <= _MOST_NAMES:
         _legend(ax)
     return ax
@@ -90,9 +75,8 @@ def loadings(
     """Loadings (default: the first three) over `axis`: wavelengths, say, or the columns' names."""
     chosen = components or range(1, min(len(projection_of(model)), 3) + 1)
     columns = _component_indices(model, chosen)
-    return _over_variables(
-        ax, model, axis, model.x_loadings_.T[columns], "loading", [f"component {k}" for k in chosen]
-    )[0]
+    labels = [f"component {k}" for k in chosen]
+    return _over_variables(ax, model, axis, model.x_loadings_.T[columns], "loading", labels)[0]
 
 
 def coefficients(
@@ -102,9 +86,8 @@ def coefficients(
     ax: Axes | None = None,
 ) -> Axes:
     """The coefficients of each response over `axis`, with any intervals as bands."""
-    names = getattr(model.snapshot.schema.task, "names", None) or [
-        f"y{j}" for j in range(len(model.coef_))
-    ]
+    numbered = [f"y{j}" for j in range(len(model.coef_))]
+    names = getattr(model.snapshot.schema.task, "names", None) or numbered
     ax, places = _over_variables(ax, model, axis, model.coef_, "coefficient", names)
     if intervals is not None:
         for line, lower, upper in zip(ax.lines[-len(names) :], intervals.lower, intervals.upper):
@@ -132,18 +115,13 @@ def predicted(
     """Held-out predictions of one response against what was measured."""
     _require_kind(result, RegressionResult, "confusion")
     entry, name, ax = result.entry(n_components), _text(result.responses[response]), _axes(ax)
-    measured, held = (
-        values.reshape(len(values), -1)[:, response]
-        for values in (result.y, result.predictions[entry])
-    )
+    measured = result.y.reshape(len(result.y), -1)[:, response]
+    held = result.predictions[entry].reshape(len(measured), -1)[:, response]
     ax.scatter(measured, held, s=16)
     ax.axline((measured[0], measured[0]), slope=1, color="grey", linewidth=0.8)
-    ax.set(
-        xlabel=f"measured {name}",
-        ylabel=f"held-out prediction of {name}",
-        title=f"RMSECV {result.rmse[entry, response]:.4g}, "
-        f"Q² {result.q2_by_response[entry, response]:.3f}",
-    )
+    rmse, q2 = result.rmse[entry, response], result.q2_by_response[entry, response]
+    ax.set(xlabel=f"measured {name}", ylabel=f"held-out prediction of {name}")
+    ax.set_title(f"RMSECV {rmse:.4g}, Q² {q2:.3f}")
     return ax
 
 
@@ -155,13 +133,9 @@ def outliers(found: Outliers, names: Any = None, ax: Axes | None = None) -> Axes
     ax.axhline(found.q_limit, color="grey", linewidth=0.8, linestyle="--")
     excess = np.maximum(found.t2 / found.t2_limit, found.q / (found.q_limit or 1))
     for row in np.argsort(-excess)[: min(flagged.sum(), _MOST_NAMES)]:
-        ax.annotate(
-            _text(row if names is None else np.asarray(names)[row]),
-            (found.t2[row], found.q[row]),
-            (3, 3),
-            textcoords="offset points",
-            size="small",
-        )
+        name = _text(row if names is None else np.asarray(names)[row])
+        point = found.t2[row], found.q[row]
+        ax.annotate(name, point, (3, 3), textcoords="offset points", size="small")
     ax.set(xlabel="Hotelling's T²", ylabel="Q residual")
     return ax
 
@@ -178,14 +152,8 @@ def confusion(
     ax.set_xticks(shown, names, rotation=90 * (len(shown) > 6))
     ax.set_yticks(shown, names)
     for row, column in np.argwhere(counts) if len(counts) <= _MOST_NAMES else ():
-        ax.text(
-            column,
-            row,
-            f"{counts[row, column]:g}",
-            ha="center",
-            va="center",
-            color="white" if counts[row, column] > counts.max() / 2 else "black",
-        )
+        colour = "white" if counts[row, column] > counts.max() / 2 else "black"
+        ax.text(column, row, f"{counts[row, column]:g}", ha="center", va="center", color=colour)
     ax.set(xlabel="predicted class", ylabel="true class")
     return ax
 
@@ -196,12 +164,8 @@ def permutations(test: PermutationResult, ax: Axes | None = None) -> Axes:
     # Error rates take few values, which even bins would cut unevenly.
     step = np.diff(values).min(initial=1.0)
     few = np.ptp(values) < 60 * step and len(values) > 1
-    ax.hist(
-        test.permuted_errors,
-        color="C7",
-        label="shuffled labels",
-        bins=np.arange(values[0] - step / 2, values[-1] + step, step).tolist() if few else 30,
-    )
+    bins = np.arange(values[0] - step / 2, values[-1] + step, step).tolist() if few else 30
+    ax.hist(test.permuted_errors, bins=bins, color="C7", label="shuffled labels")
     ax.axvline(test.error, color="C3", label=f"true labels, p = {test.p_value:.3g}")
     ax.set(xlabel="cross-validated error", ylabel="permutations")
     _legend(ax)
@@ -234,12 +198,8 @@ def _require_kind(result: Result, kind: type, instead: str) -> None:
 
 def _component_indices(model: Any, components: Sequence[int]) -> list[int]:
     most = len(projection_of(model))
-    require(
-        all(is_count(k) and k <= most for k in components),
-        "components",
-        components,
-        f"numbers from 1 to the {most} fitted",
-    )
+    fitted = all(is_count(k) and k <= most for k in components)
+    require(fitted, "components", components, f"numbers from 1 to the {most} fitted")
     return [k - 1 for k in components]
 
 
@@ -247,12 +207,10 @@ def _ellipse(points: Array, level: float) -> Array:
     """(2, m) the outline within which a new point of this class falls."""
     n, angles = len(points), np.linspace(0, 2 * np.pi, 100)
     values, vectors = np.linalg.eigh(np.cov(points.T))
-    radii = np.sqrt(
-        np.maximum(values, 0) * 2 * (n * n - 1) / (n * (n - 2)) * f_quantile(level, 2, n - 2)
-    )
-    return np.asarray(
-        points.mean(axis=0)[:, None] + vectors * radii @ [np.cos(angles), np.sin(angles)]
-    )
+    quantile = f_quantile(level, 2, n - 2)
+    radii = np.sqrt(np.maximum(values, 0) * 2 * (n * n - 1) / (n * (n - 2)) * quantile)
+    outline = vectors * radii @ [np.cos(angles), np.sin(angles)]
+    return np.asarray(points.mean(axis=0)[:, None] + outline)
 
 
 def _over_variables(
@@ -263,15 +221,9 @@ def _over_variables(
     known = getattr(model.snapshot.fitted, "columns", model.snapshot.schema.columns)
     places, names, unit = _variable_axis(known.names if axis is None else axis, p)
     ax = _axes(ax)
+    style, size = "-" if names is None else "o", 5 if p <= _MOST_NAMES else 1.5
     for values, label in zip(series, labels):
-        ax.plot(
-            places,
-            values,
-            "-" if names is None else "o",
-            linewidth=1,
-            label=_text(label),
-            markersize=5 if p <= _MOST_NAMES else 1.5,
-        )
+        ax.plot(places, values, style, linewidth=1, label=_text(label), markersize=size)
     if names is not None and p <= _MOST_NAMES:
         ax.set_xticks(places, names, rotation=90 * (p > 6))
     ax.set(xlabel=_text(unit), ylabel=quantity)
@@ -291,9 +243,6 @@ def _variable_axis(axis: Any, p: int) -> tuple[Array, list[str] | None, str]:
     found = [re.fullmatch(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)\s*(.*)", str(name)) for name in axis]
     units = {match[2] if match else None for match in found}
     if len(units) == 1 and None not in units:
-        return (
-            np.array([float(match[1]) for match in found if match]),
-            None,
-            units.pop() or getattr(axis, "name", None) or "variable",
-        )
+        places = np.array([float(match[1]) for match in found if match])
+        return places, None, units.pop() or getattr(axis, "name", None) or "variable"
     return np.arange(p), [_text(name) for name in axis], "variable"

@@ -22,8 +22,7 @@ def top_variables(importance: Array, keep: int) -> Array:
 def selectivity_ratio(model: Projection) -> Array:
     """(q, p) each variable's variance along the fitted response, over its remaining variance."""
     weighted = model.y_loadings.T * model.energy
-    explained = ratio(
-        (weighted @ model.loadings) ** 2, np.vecdot(weighted, model.y_loadings.T)[:, None]
-    )
+    along = np.vecdot(weighted, model.y_loadings.T)[:, None]
+    explained = ratio((weighted @ model.loadings) ** 2, along)
     total = (model.x.squares * model.x.multiplier**2)[0]
     return ratio(explained, np.maximum(total - explained, tolerances.NOISE * total))

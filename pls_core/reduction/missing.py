@@ -41,17 +41,7 @@ class Observed:
         Z, Y = np.where(seen, x.apply(X), 0.0), self.Y.copy()
         most = min(most, len(X) - 1, int(np.count_nonzero(x.multiplier)))
         rotations, loadings, iterated = np.empty((3, most, X.shape[1]))
-        removed = np.empty(most)
-        found = Projection(
-            x,
-            y,
-            rotations,
-            loadings,
-            np.empty((most, Y.shape[1])),
-            np.empty(most),
-            iterated,
-            removed,
-        )
+        y_loadings, (energies, removed) = np.empty((most, Y.shape[1])), np.empty((2, most))
         count, left = 0, x.size.item()
         while count < most and left > tolerances.NOISE**2 * x.size.item():
             if supervised and (weights @ Y**2).sum() <= tolerances.NOISE**2 * y.size.item():
@@ -63,13 +53,14 @@ class Observed:
             loading, y_loading = _regress(Z, seen, t, weights), (weights * t) @ Y / energy
             Z -= np.outer(t, loading) * seen
             Y -= np.outer(t, y_loading)
-            rotation = w - (found.loadings[:count] @ w) @ found.rotations[:count]
+            rotation = w - (loadings[:count] @ w) @ rotations[:count]
             length = np.linalg.norm(rotation)
             before, left = left, (weights @ Z**2).sum()
-            found.rotations[count], found.loadings[count] = rotation / length, loading * length
-            found.y_loadings[count], found.energy[count] = y_loading * length, energy / length**2
+            rotations[count], loadings[count] = rotation / length, loading * length
+            y_loadings[count], energies[count] = y_loading * length, energy / length**2
             iterated[count], removed[count] = w, before - left
             count += 1
+        found = Projection(x, y, rotations, loadings, y_loadings, energies, iterated, removed)
         return found.leading(count)
 
 
@@ -79,13 +70,8 @@ def _observed_scaling(X: Array, seen: Array, weights: Array, power: float) -> Sc
     counts = weights @ seen
     mean = ratio(weights @ centred, counts)
     squares = weights @ ((centred - mean) * seen) ** 2
-    x = Scaling.of(
-        np.full((1, 1, 1), weights.sum()),
-        shift[None, None],
-        mean[None, None],
-        squares[None, None],
-        power=0,
-    )
+    total = np.full((1, 1, 1), weights.sum())
+    x = Scaling.of(total, shift[None, None], mean[None, None], squares[None, None], power=0)
     # Each column's divisor counts its own observed cells.
     return x.keeping(np.sqrt(ratio(counts - (counts > 1), squares)) ** power) if power else x
 
@@ -111,20 +97,18 @@ def _component(
     change = np.zeros(len(w))
     for count in range(1, _MOST_ITERATIONS):
         t = scores(w)
-        if target.shape[1] == 1 or (
-            count > 1 and change @ change < tolerances.ITERATION_SETTLED**2
-        ):
+        settled = count > 1 and change @ change < tolerances.ITERATION_SETTLED**2
+        if settled or target.shape[1] == 1:
             return w, t
         before, change = change, step(t if principal else target @ ((weights * t) @ target)) - w
         w = w + change
         if count % _STEPS_BETWEEN_LEAPS == 0:
             w = _leap(w, change, before)
-    warn(
-        UserWarning(
-            "a component did not settle over the observed cells, so its first estimate "
-            "is used; use fewer components, or drop what is mostly missing"
-        )
+    message = (
+        "a component did not settle over the observed cells, so its first estimate "
+        "is used; use fewer components, or drop what is mostly missing"
     )
+    warn(UserWarning(message))
     return first, scores(first)
 
 

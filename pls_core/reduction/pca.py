@@ -54,11 +54,8 @@ class Pca(Linear):
                 found = from_eigenpairs(rows, pairs[0][None, :, None], pairs[1][None])
                 if found.sound[0]:
                     return rows, found
-        memory.require_memory(
-            4 * size**2 + most * X.shape[1],
-            f"principal components of {X.shape}",
-            "ask for a small n_components",
-        )
+        cells, remedy = 4 * size**2 + most * X.shape[1], "ask for a small n_components"
+        memory.require_memory(cells, f"principal components of {X.shape}", remedy)
         operator = self.operator(X, Y, weights, most)
         assert isinstance(operator, Explicit)
         matrix = operator.matrix()
@@ -90,6 +87,5 @@ def from_eigenpairs(
     sound = counts == possible.sum(axis=(1, 2))
     if not sound.all():  # the caller may yet refine the eigenpairs that are cut here
         values, vectors = values.copy(), vectors.copy()
-    return Components(vectors, vectors, y_loadings, values, scores, counts, sound).cut(
-        counts, sound
-    )
+    found = Components(vectors, vectors, y_loadings, values, scores, counts, sound)
+    return found.cut(counts, sound)

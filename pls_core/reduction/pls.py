@@ -50,9 +50,8 @@ class Selecting(Linear):
     ) -> tuple[Operator, Components]:
         if self.keep >= operator.x.mean.shape[2]:
             return self.inner.run(operator, most, careful, floor)
-        size = min(
-            max(_PILOT_COMPONENTS, operator.y.mean.shape[2]), int(operator.rank_bound().max())
-        )
+        wanted = max(_PILOT_COMPONENTS, operator.y.mean.shape[2])
+        size = min(wanted, int(operator.rank_bound().max()))
         _, pilot = self.inner.run(operator, max(size, 1), careful, floor)
         weights = orthonormalised(operator.in_variables(pilot.directions))
         importance = vip(weights, pilot.energy[..., 0] * squares(pilot.y_loadings))

@@ -28,38 +28,26 @@ class Projection:
 
     @classmethod
     def each_of(cls, operator: Operator, found: Components) -> list["Projection"]:
-        rotations = operator.in_variables(found.directions)
-        loadings = (
-            rotations
-            if found.loadings is found.directions
-            else operator.in_variables(found.loadings)
-        )
-        return [
-            cls(
-                operator.x.of_fit(fit),
-                operator.y.of_fit(fit),
-                own := rotations[fit, :k],
-                own if loadings is rotations else loadings[fit, :k],
-                found.y_loadings[fit, :k],
-                found.energy[fit, :k, 0],
-            )
-            for fit, k in enumerate(found.counts.tolist())
-        ]
+        loadings = rotations = operator.in_variables(found.directions)
+        if found.loadings is not found.directions:
+            loadings = operator.in_variables(found.loadings)
+        projections = []
+        for fit, k in enumerate(found.counts.tolist()):
+            x, y, b = operator.x.of_fit(fit), operator.y.of_fit(fit), rotations[fit, :k]
+            p = b if loadings is rotations else loadings[fit, :k]
+            projections.append(cls(x, y, b, p, found.y_loadings[fit, :k], found.energy[fit, :k, 0]))
+        return projections
 
     def __len__(self) -> int:
         return len(self.rotations)
 
     def leading(self, k: int) -> "Projection":
         """The first k components."""
-        stacks = {
-            name: getattr(self, name)
-            for name in ("rotations", "loadings", "y_loadings", "energy", "iterated", "removed")
-        }
+        names = ("rotations", "loadings", "y_loadings", "energy", "iterated", "removed")
+        stacks = {name: stack for name in names if (stack := getattr(self, name)) is not None}
         # Copies let the rest be freed; a stack that serves twice stays one.
-        copies = {id(stack): stack[:k].copy() for stack in stacks.values() if stack is not None}
-        return replace(
-            self, **{name: copies[id(stack)] for name, stack in stacks.items() if stack is not None}
-        )
+        copies = {id(stack): stack[:k].copy() for stack in stacks.values()}
+        return replace(self, **{name: copies[id(stack)] for name, stack in stacks.items()})
 
     def orient(self, scores: Array | None) -> None:
         """Make the largest entry of each rotation positive, in place. Of equals, the first."""
@@ -133,10 +121,8 @@ class Projection:
         return self._affine(self.coefficients(k), self.y_mean)
 
     def _affine(self, rows: Array, constant: Array | float) -> Affine:
-        x = self.x
-        return Affine(
-            x.shift[0, 0], rows.T, constant - rows @ x.mean[0, 0], (x.squares / x.count)[0, 0]
-        )
+        shift, mean = self.x.shift[0, 0], self.x.mean[0, 0]
+        return Affine(shift, rows.T, constant - rows @ mean, (self.x.squares / self.x.count)[0, 0])
 
     def _scores_of_observed(self, X: Array) -> Array:
         """Classical NIPALS: regress the observed cells on each w in turn, and deflate them."""
@@ -145,7 +131,9 @@ class Projection:
         seen = ~np.isnan(X) * 1.0
         left = np.where(seen, self.x.apply(X), 0.0)
         weights = self.weights
-        lengths = np.linalg.norm(rotations_from(weights, self.loadings, self.rotations), axis=1)
+        # w_k - Σ_j (p_j'w_k) b_j for every k: the rotations before they are given unit length.
+        unscaled = weights - np.tril(weights @ self.loadings.T, -1) @ self.rotations
+        lengths = np.linalg.norm(unscaled, axis=1)
         scores = np.empty((len(X), len(self)))
         for k, (w, loading) in enumerate(zip(weights, self.loadings)):
             scores[:, k] = ratio(left @ w, seen @ w**2) / lengths[k]
@@ -171,11 +159,6 @@ class Reduction(Fitted):
         if blocks.is_dask(X):
             return blocks.stack_blocks(X, self.projection.scores)
         return self.projection.scores(X)
-
-
-def rotations_from(weights: Array, loadings: Array, rotations: Array) -> Array:
-    """w_k - Σ_j (p_j'w_k) b_j for every k: the rotations before they are given unit length."""
-    return np.asarray(weights - np.tril(weights @ loadings.T, -1) @ rotations)
 
 
 def orthonormalised(rows: Array) -> Array:

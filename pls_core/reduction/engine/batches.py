@@ -63,10 +63,8 @@ class ProjectedBatch(Batch):
         return self._projections
 
     def regressions(self) -> tuple[Array, Array]:
-        return (
-            np.array([padded(model.y_slopes.T, self._most).T for model in self._projections]),
-            np.array([model.y_mean for model in self._projections]),
-        )
+        slopes = [padded(model.y_slopes.T, self._most).T for model in self._projections]
+        return np.array(slopes), np.array([model.y_mean for model in self._projections])
 
     def held_out(self, folds: Folds) -> Iterator[Scored]:
         """One pass over X. The fits are of one partition."""
@@ -92,15 +90,9 @@ class ProjectedBatch(Batch):
 
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
         for part in memory.chunks(len(self.fits), 8 * self.X.shape[0] * self._most):
-            yield (
-                self.fits[part],
-                np.array(
-                    [
-                        padded(blocks.stack_blocks(self.X, model.scores), self._most)
-                        for model in self._projections[part]
-                    ]
-                ),
-            )
+            models = self._projections[part]
+            scores = (blocks.stack_blocks(self.X, model.scores) for model in models)
+            yield self.fits[part], np.array([padded(own, self._most) for own in scores])
 
 
 class OperatorBatch(Batch):
@@ -119,10 +111,8 @@ class OperatorBatch(Batch):
 
     def regressions(self) -> tuple[Array, Array]:
         y = self._operator.y
-        return (
-            (self._found.y_loadings * ratio(1.0, y.multiplier))[self._kept],
-            (y.shift + y.mean)[self._kept, 0],
-        )
+        slopes = self._found.y_loadings * ratio(1.0, y.multiplier)
+        return slopes[self._kept], (y.shift + y.mean)[self._kept, 0]
 
     def held_out(self, folds: Folds) -> Iterator[Scored]:
         slots, owners = folds.slots(self.fits)

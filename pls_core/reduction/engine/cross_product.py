@@ -70,9 +70,8 @@ class ManyResponses(CrossProduct):
     def subtract(self, left: Array, right: Array, image: Array | None = None) -> None:
         image = self._operator.metric(left) if image is None else image
         half = self.along(image) - (left @ image.mT / 2) * right
-        self._square -= np.concatenate([right, half], axis=1).mT @ np.concatenate(
-            [half, right], axis=1
-        )
+        pair = np.concatenate([right, half], axis=1)
+        self._square -= pair.mT @ np.concatenate([half, right], axis=1)
         self._lefts[:, self._queued], self._rights[:, self._queued] = left[:, 0], right[:, 0]
         self._queued += 1
 

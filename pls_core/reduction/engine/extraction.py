@@ -29,9 +29,9 @@ class Extraction:
         self._unit = unit = 1 / (np.sqrt(operator.x.size) * np.sqrt(operator.y.size))
         self._cross = operator.cross() * unit
         fits, q, self._d = self._cross.shape
-        self._exact = (
-            Careful(operator, most, unit) if careful and isinstance(operator, Rows) else None
-        )
+        self._exact: Careful | None = None
+        if careful and isinstance(operator, Rows):
+            self._exact = Careful(operator, most, unit)
         self._directions = self.lifted_stack()
         self._loadings = np.empty((fits, most, self._d))
         self._covariances, self._energy = np.empty((fits, most, q)), np.empty((fits, most, 1))

@@ -47,10 +47,8 @@ def refined_eigenpairs(
         singular, tail = _tall_tail(X, roots, operator.x, values[0], head[0], tail)
     found = int((singular**2 > noise).sum())
     tail = tail[:found] - tail[:found] @ head[0].T @ head[0]
-    return (
-        np.concatenate([values, singular[None, :found, None] ** 2], axis=1)[:, :most],
-        np.concatenate([head, tail[None]], axis=1)[:, :most],
-    )
+    values = np.concatenate([values, singular[None, :found, None] ** 2], axis=1)
+    return values[:, :most], np.concatenate([head, tail[None]], axis=1)[:, :most]
 
 
 def with_refined_slopes(rows: Rows, found: Components) -> Components:

@@ -91,9 +91,8 @@ class Resampler:
             narrowed, found = self.reducer.run(operator, self.most)
             projections += Projection.each_of(narrowed, found)
             sound[own] = found.sound
-        for redone in self.reducer.alone(
-            self.data, folds, first + np.flatnonzero(~sound), self.most
-        ):
+        unsound = first + np.flatnonzero(~sound)
+        for redone in self.reducer.alone(self.data, folds, unsound, self.most):
             projections[redone.fits[0] - first] = redone.projections()[0]
         batch = ProjectedBatch(np.arange(first, stop), projections, self.X, self.most)
         if sound.all():
