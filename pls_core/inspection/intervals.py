@@ -17,6 +17,7 @@ from ..linalg.arrays import Array
 from ..linalg.memory import require_memory
 from ..models.attributes import projection_of
 from ..models.roles import Regressor
+from ..preprocessing.steps import as_steps, fixed_prefix
 from .quantiles import two_sided_t
 from .training import refits, training_data
 
@@ -127,4 +128,8 @@ def _checked(
     if not isinstance(model, Regressor):
         raise TypeError(f"{model!r} has no regression coefficients; pass a fitted PLS or PCR")
     require_level("level", level)
-    return training_data(model, X, y, sample_weight, groups)
+    data = training_data(model, X, y, sample_weight, groups)
+    steps = as_steps(model.snapshot.settings.get_params()["steps"])
+    if any(step.changes_columns for step in steps[len(fixed_prefix(steps, data.columns)[0]) :]):
+        raise ValueError("the steps give other columns in each refit; apply them before the fit")
+    return data

@@ -46,7 +46,7 @@ class Preprocessed(Wrapper):
 
     def entries(self, schema: Schema, limit: int | None = None) -> Sequence[Entry]:
         fixed, columns = fixed_prefix(self.steps, schema.columns)
-        if isinstance(schema, Dataset) and any(s.may_add_columns for s in self.steps[len(fixed) :]):
+        if isinstance(schema, Dataset) and any(s.changes_columns for s in self.steps[len(fixed) :]):
             columns = Columns(max(columns.count, min(schema.n, limit or self.asked or 1)))
         return self.inner.entries(replace(schema, columns=columns) if self.steps else schema, limit)
 

@@ -33,8 +33,7 @@ class Tuned(Wrapper):
 
     def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
         """An entry that is given is not chosen again, and its fits are not calibrated."""
-        refits = super().refits if entry == Entry() else self.inner.refits
-        return refits(data, plan, entry)
+        return (super().refits if entry == Entry() else self.inner.refits)(data, plan, entry)
 
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore

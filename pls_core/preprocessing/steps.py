@@ -54,8 +54,9 @@ class Step:
     uses_y
         False promises that `learn` ignores y. It is then given none, and a permutation test
         may share its result between shuffles.
-    may_add_columns
-        False promises no more columns out than in, which bounds the components to try.
+    changes_columns
+        False promises the same columns out as in. Only then can `bootstrap` and `jackknife`
+        compare the coefficients of refits.
 
     Example
     -------
@@ -76,7 +77,7 @@ class Step:
     """
 
     uses_y: ClassVar[bool] = True
-    may_add_columns: ClassVar[bool] = True
+    changes_columns: ClassVar[bool] = True
 
     def fixed(self, columns: Columns) -> Transform | None:
         """The transform, if it needs no rows to learn from. Then it serves every fold."""
@@ -90,7 +91,7 @@ class Step:
 class RowStep(Step, Transform):
     """A step that learns nothing and keeps the columns, and so is its own transform."""
 
-    uses_y = may_add_columns = False
+    uses_y = changes_columns = False
 
     def fixed(self, columns: Columns) -> Transform | None:
         return self

@@ -11,7 +11,7 @@ from ..core.plans import Folds
 from ..core.progress import Progress, Tick, ignore
 from ..core.splits import make_folds
 from ..learners.foreign import Foreign
-from ..linalg import blocks, memory
+from ..linalg import blocks
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
 from .executors import PIECES, run_pieces
@@ -134,10 +134,7 @@ def held_out(learner: Learner, data: Dataset, folds: Folds, tick: Tick = ignore)
 
 
 def _spread(learner: Learner, data: Dataset, folds: Folds, executor: Any, tick: Tick) -> HeldOut:
-    parts = [
-        np.arange(len(folds))[part]
-        for part in memory.chunks(len(folds), 1, -(-len(folds) // PIECES))
-    ]
+    parts = np.array_split(np.arange(len(folds)), min(PIECES, len(folds)))
     jobs = [(learner, data, folds.subset(fits)) for fits in parts]
     pieces = run_pieces(held_out, jobs, list(map(len, parts)), executor, tick)
     return HeldOut.joined(folds, list(zip(parts, pieces)))

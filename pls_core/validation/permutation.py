@@ -83,13 +83,8 @@ def permutation_test(
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
         observed = test.errors(np.arange(data.n)[None], ignore)[0]
-        errors = run_pieces(
-            test.run,
-            [(part,) for part in parts],
-            [part.stop - part.start for part in parts],
-            executor,
-            bar.advance,
-        )
+        jobs, sizes = [(part,) for part in parts], [part.stop - part.start for part in parts]
+        errors = run_pieces(test.run, jobs, sizes, executor, bar.advance)
     return PermutationResult(float(observed), np.concatenate(errors))
 
 
