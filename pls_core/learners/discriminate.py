@@ -59,6 +59,7 @@ class ScoreClassifier(Reduction):
 
 @dataclass(frozen=True)
 class Discriminate(Head):
+    needs_calibration = True
     classifier: Gaussian
     coding: str = "one-hot"
 

@@ -15,6 +15,8 @@ from ..reduction.reducer import Reducer
 class Head:
     """What is made of the scores."""
 
+    needs_calibration = False
+
     @property
     def takes_all(self) -> bool:
         """Whether, with no number given, it expects every component that X holds."""

@@ -6,8 +6,12 @@ from typing import Any, Literal
 import numpy as np
 
 from ..core.text import table
+from ..discriminant.gaussian import Gaussian
+from ..discriminant.lda import Lda
+from ..learners.discriminating import Discriminating
 from ..linalg.arrays import Array
 from . import streaming
+from .model import Model
 from .roles import Classifier
 
 Amount = float | Literal["auto"]
@@ -42,3 +46,17 @@ class GaussianClassifier(Classifier):
             },
             left=1,
         )
+
+
+def on_scores(classifier: Any) -> Gaussian:
+    """The settings behind the `classifier` argument of a model with components."""
+    if classifier is None:
+        # Scores of unit directions share one unit, so the identity is a fair target.
+        return Lda(target="identity")
+    learner = classifier.learner() if isinstance(classifier, Model) else None
+    if not isinstance(learner, Discriminating):
+        raise ValueError(
+            f"classifier is {classifier!r}; it must be None, LDA(…) or QDA(…); put any other in "
+            "a scikit-learn Pipeline after this model"
+        )
+    return learner.classifier

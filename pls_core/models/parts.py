@@ -5,10 +5,6 @@ from typing import Any, Literal
 
 from ..core.learner import Learner
 from ..core.parameters import as_scale, is_auto, is_count, require, require_choice, require_count
-from ..discriminant.gaussian import Gaussian
-from ..discriminant.lda import Lda
-from ..learners.discriminate import Discriminate
-from ..learners.discriminating import Discriminating
 from ..learners.head import Head
 from ..learners.preprocessed import Preprocessed
 from ..learners.reduced import Reduced
@@ -17,7 +13,6 @@ from ..preprocessing.steps import Step, as_steps
 from ..reduction.engine.linear import Linear
 from ..reduction.pls import ALGORITHMS, Pls, Selecting
 from ..reduction.skipping import Skipping
-from .model import Model
 
 Algorithm = Literal["nipals", "simpls"]
 Count = int | Literal["auto"]
@@ -41,19 +36,6 @@ def pls(algorithm: Any, scale: Any, keep: Any, missing: Any) -> Linear:
     return Selecting(reducer.scale, reducer, keep)
 
 
-def gaussian(classifier: Any) -> Gaussian:
-    if classifier is None:
-        # Scores of unit directions share one unit, so the identity is a fair target.
-        return Lda(target="identity")
-    learner = classifier.learner() if isinstance(classifier, Model) else None
-    if not isinstance(learner, Discriminating):
-        raise ValueError(
-            f"classifier is {classifier!r}; it must be None, LDA(…) or QDA(…); put any other in "
-            "a scikit-learn Pipeline after this model"
-        )
-    return learner.classifier
-
-
 def reduced(reducer: Linear, head: Head, count: int | None, steps: Any, missing: Any) -> Learner:
     require_choice("missing", missing, ("error", "skip"))
     allowing = Skipping(reducer.scale, reducer) if missing == "skip" else reducer
@@ -65,4 +47,4 @@ def predictor(reducer: Linear, head: Head, count: Any, steps: Any, missing: Any)
         return Tuned(reduced(reducer, head, None, steps, missing))
     require(is_count(count), "n_components", count, '"auto" or a whole number, 1 or more')
     learner = reduced(reducer, head, int(count), steps, missing)
-    return Calibrated(learner) if isinstance(head, Discriminate) else learner
+    return Calibrated(learner) if head.needs_calibration else learner

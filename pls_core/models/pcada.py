@@ -7,6 +7,7 @@ from ..core.parameters import as_scale
 from ..learners.discriminate import Discriminate
 from ..reduction.pca import Pca
 from . import attributes, parts
+from .gaussian import on_scores
 from .lda import LDA
 from .qda import QDA
 from .reducing import Reducing
@@ -46,7 +47,7 @@ class PCADA(Classifier, Reducing):
     missing: parts.Missing = "error"
 
     def learner(self) -> Learner:
-        reducer, head = Pca(as_scale(self.scale)), Discriminate(parts.gaussian(self.classifier))
+        reducer, head = Pca(as_scale(self.scale)), Discriminate(on_scores(self.classifier))
         return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
 
     temperature_ = attributes.temperature

@@ -8,6 +8,7 @@ from ..core.parameters import require_choice
 from ..discriminant.coding import CODINGS
 from ..learners.discriminate import Discriminate
 from . import attributes, parts
+from .gaussian import on_scores
 from .lda import LDA
 from .qda import QDA
 from .reducing import Reducing
@@ -61,7 +62,7 @@ class PLSDA(Classifier, Reducing):
     def learner(self) -> Learner:
         require_choice("coding", self.coding, CODINGS)
         reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
-        head = Discriminate(parts.gaussian(self.classifier), self.coding)
+        head = Discriminate(on_scores(self.classifier), self.coding)
         return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
 
     temperature_ = attributes.temperature
