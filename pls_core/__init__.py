@@ -7,7 +7,8 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so a program pays only for the models it needs.
 _NAMES = {
-    "core.dataset": "Columns Dataset",
+    "core.columns": "Columns",
+    "core.dataset": "Dataset",
     "core.errors": "FewerComponentsWarning NotFittedError",
     "inspection.diagnostics": "Diagnostics PredictionInterval diagnose",
     "inspection.intervals": "CoefficientIntervals bootstrap jackknife",
@@ -67,7 +68,8 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import faces as faces, plots as plots  # noqa: F401  # isort: skip
-    from .core.dataset import Columns, Dataset
+    from .core.columns import Columns
+    from .core.dataset import Dataset
     from .core.errors import FewerComponentsWarning, NotFittedError
     from .inspection.diagnostics import Diagnostics, PredictionInterval, diagnose
     from .inspection.intervals import CoefficientIntervals, bootstrap, jackknife

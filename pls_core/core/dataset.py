@@ -6,29 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..linalg.arrays import Array, Source
-from .inputs import Names, as_table, refuse_tiny_values
+from .columns import Columns
+from .inputs import as_table, refuse_tiny_values
 from .targets import as_groups, as_weights, require_enough_rows
 from .tasks import Classification, Task
-
-
-@dataclass(frozen=True, eq=False)
-class Columns:
-    """The variables of a table.
-
-    Fields
-    ------
-    count, names
-        How many there are, and a tuple of their names or None.
-
-    Example
-    -------
-    >>> from pls_core import Columns
-    >>> Columns(2, ("900 nm", "902 nm")).names[-1]
-    '902 nm'
-    """
-
-    count: int
-    names: Names = None
 
 
 @dataclass(frozen=True, eq=False)

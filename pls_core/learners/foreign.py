@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.dataset import Columns, Dataset
+from ..core.columns import Columns
+from ..core.dataset import Dataset
 from ..core.inputs import Names
 from ..core.learner import Fitted, HeldOut, Learner
 from ..core.losses import Entry

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from ..core.dataset import Columns, Dataset, Schema, Stream
+from ..core.columns import Columns
+from ..core.dataset import Dataset, Schema, Stream
 from ..core.learner import Fitted, HeldOut, Wrapper
 from ..core.losses import Curve, Entry
 from ..core.plans import Folds, Plan, Shuffles

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.dataset import Columns, Dataset
+from ..core.columns import Columns
+from ..core.dataset import Dataset
 from ..linalg import blocks
 from ..linalg.arrays import Array, ratio, squares
 from .steps import RowStep, centre_rows

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core.dataset import Columns, Dataset
+from ..core.columns import Columns
+from ..core.dataset import Dataset
 from ..core.inputs import naming_bad_cells
 from ..core.tasks import Task
 from ..linalg import blocks, memory

@@ -9,7 +9,8 @@ Two functions are part of the format too: the hash that deals a stream's rows in
 (`core.splits.row_hashes`), and the face descriptors.
 """
 
-from ..core.dataset import Columns, Schema, Stream
+from ..core.columns import Columns
+from ..core.dataset import Schema, Stream
 from ..core.tasks import Classification, Regression, Task
 from ..discriminant.class_moments import ClassMoments
 from ..discriminant.covariance import DensePrecision, SpanPrecision
