@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .axis import Axis, axis_of_names
 from .inputs import Names
 
 
@@ -13,13 +14,42 @@ class Columns:
     ------
     count, names
         How many there are, and a tuple of their names or None.
+    given_axis
+        Their `Axis`, where it is not to be read from the names.
 
     Example
     -------
     >>> from pls_core import Columns
-    >>> Columns(2, ("900 nm", "902 nm")).names[-1]
-    '902 nm'
+    >>> axis = Columns(5, ("900 nm", "902 nm", "904 nm", "950 nm", "952 nm")).axis
+    >>> axis.step, [axis.positions[segment].tolist() for segment in axis.segments]
+    (2.0, [[900.0, 902.0, 904.0], [950.0, 952.0]])
     """
 
     count: int
     names: Names = None
+    given_axis: Axis | None = None
+
+    def __post_init__(self) -> None:
+        if self.given_axis is not None and len(self.given_axis.positions) != self.count:
+            raise ValueError(
+                f"the axis has {len(self.given_axis.positions)} positions but X has "
+                f"{self.count} columns; give one position for each column"
+            )
+
+    @property
+    def axis(self) -> Axis | None:
+        """Where they lie: as given, or as their names say. None if that is not known."""
+        if self.given_axis is not None or not self.names:
+            return self.given_axis
+        return axis_of_names(tuple(self.names))
+
+
+class Version1Columns(Columns):
+    """Of a model from a version-1 file, which answers as it did even if it streams on.
+
+    Their names spell no axis, its steps skip no cells, and its VIP counts every column.
+    """
+
+    @property
+    def axis(self) -> None:
+        return None

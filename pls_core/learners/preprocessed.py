@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from ..core.columns import Columns
+from ..core.columns import Columns, Version1Columns
 from ..core.dataset import Dataset, Schema, Stream
 from ..core.learner import Fitted, HeldOut, Wrapper
 from ..core.losses import Curve, Entry
@@ -52,7 +52,7 @@ class Preprocessed(Wrapper):
         return self.inner.entries(replace(schema, columns=columns) if self.steps else schema, limit)
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Prepared[Fitted]:
-        transforms, data = learn_steps(self.steps, data)
+        transforms, data = learn_steps(self.steps, data, self._skips(data))
         return Prepared(transforms, data.columns, self.inner.fit(data, entry))
 
     def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
@@ -88,22 +88,30 @@ class Preprocessed(Wrapper):
         count, training = len(fixed_prefix(self.steps, data.columns)[0]), data
         if isinstance(plan, Shuffles) and self.shuffles_together(data):  # one set of training rows
             count, training = len(self.steps), data.reweighted(plan.training(data, 0).weights)
-        transforms, after = learn_steps(self.steps[:count], training)
+        transforms, after = learn_steps(self.steps[:count], training, self._skips(data))
         return transforms, after.reweighted(data.weights), replace(self, steps=self.steps[count:])
+
+    def _skips(self, schema: Schema) -> bool:
+        return self.missing == "skip" and not isinstance(schema.columns, Version1Columns)
 
     def shuffles_together(self, data: Dataset) -> bool:
         return self.inner.shuffles_together(data) and not any(step.uses_y for step in self.steps)
 
     def absorb(self, stream: Stream | None, chunk: Dataset, dealt: bool = False) -> Any:
-        if learning := self.steps[len(fixed_prefix(self.steps, chunk.columns)[0]) :]:
+        transforms, columns = fixed_prefix(self.steps, chunk.columns, self._skips(chunk))
+        if learning := self.steps[len(transforms) :]:
             raise ValueError(
                 f"{type(learning[0]).__name__} needs to learn from all the rows, which a stream "
                 "has not yet seen; use fit, or steps that learn nothing, such as MSC(reference)"
             )
-        return self.inner.absorb(stream, learn_steps(self.steps, chunk)[1], dealt)
+        if stream is None:  # the steps check the first chunk, so that none is refused halfway
+            chunk = learn_steps(self.steps, chunk, self._skips(chunk))[1]
+        else:
+            chunk = replace(chunk, X=apply_steps(transforms, chunk.X), columns=columns)
+        return self.inner.absorb(stream, chunk, dealt)
 
     def solve(self, stream: Stream, entry: Entry = Entry()) -> Fitted:
-        transforms, columns = fixed_prefix(self.steps, stream.columns)
+        transforms, columns = fixed_prefix(self.steps, stream.columns, self._skips(stream))
         solved = self.inner.solve(replace(stream, columns=columns), entry)
         return Prepared(tuple(transforms), columns, solved)
 

@@ -6,7 +6,7 @@ from .arrays import Array, ratio, squares
 from .costs import Route
 from .operator import Explicit, Operator
 from .rows import Rows
-from .standardise import Scale
+from .standardise import Scale, Scaling
 
 
 class Gram(Explicit):
@@ -23,7 +23,7 @@ class Gram(Explicit):
         self.n = through.table.shape[0]
         self._stored = stored
         through.table.shift_every_product()  # coordinates magnify any rounding in them
-        self._prepare(scale.x > 0)
+        self._prepare(scale.x > 0 or _has_large_rounding(self.x))
 
     def _prepare(self, scaled: bool) -> None:
         if self._stored:
@@ -89,6 +89,14 @@ class Gram(Explicit):
             return coordinates, coordinates * values
         coordinates *= np.sqrt(self.through.weights)
         return coordinates, self.metric(coordinates)
+
+
+def _has_large_rounding(x: Scaling) -> bool:
+    """Whether the columns that are constant but for rounding would show in an unscaled G."""
+    if x.multiplier.all():
+        return False
+    ignored = np.vecdot(x.squares, x.multiplier == 0)[..., None]
+    return bool((ignored > np.finfo(float).eps * x.size).any())
 
 
 def on_route(route: Route, rows: Rows, scale: Scale) -> Operator:

@@ -10,6 +10,13 @@ from .arrays import Array, Source, require_finite
 SAMPLE_ROWS = 16
 
 
+def varies(squares: Array, count: Array | float, mean: Array) -> Array:
+    """Whether `count` values, with these squares about their mean, differ by more than rounding."""
+    rounding = mean * (tolerances.ROUNDING * np.sqrt(count))
+    rounding *= rounding
+    return np.asarray(squares > rounding)
+
+
 @dataclass(frozen=True)
 class Scale:
     """Each column is divided by its standard deviation to this power."""
@@ -22,8 +29,8 @@ class Scale:
 class Scaling:
     """Z = (X - shift - mean) * multiplier. Arrays are (B, 1, p); B is 1 where fits share one.
 
-    The mean is kept as shift plus remainder so that a large offset costs no digits. A constant
-    column has a multiplier of exactly zero.
+    The mean is kept as shift plus remainder so that a large offset costs no digits. A column that
+    is constant, or is so but for rounding, has a multiplier of exactly zero.
     """
 
     count: Array  # (B, 1, 1) total weight
@@ -35,15 +42,15 @@ class Scaling:
 
     @classmethod
     def of(cls, count: Array, shift: Array, mean: Array, squares: Array, power: float) -> "Scaling":
-        varies = squares > 0
+        live = varies(squares, count, shift + mean)
         if power:
             divisor = count - (count > 1)
-            multiplier = np.divide(divisor, squares, out=np.zeros(squares.shape), where=varies)
+            multiplier = np.divide(divisor, squares, out=np.zeros(squares.shape), where=live)
             multiplier = multiplier if power == 1 else multiplier**power
             size = multiplier @ squares.mT
             np.sqrt(multiplier, out=multiplier)
         else:
-            multiplier = varies.astype(float)
+            multiplier = live.astype(float)
             size = multiplier @ squares.mT
         require_finite(size)
         return cls(count, shift, mean, squares, multiplier, size)
@@ -82,7 +89,7 @@ def standardise(table: Array, weights: Array | None, power: float) -> tuple[Arra
     mean = weights @ Z / count
     Z -= mean
     scaling = Scaling.of(count, shift, mean, weights @ (Z * Z), power)
-    if power:
+    if power or not scaling.multiplier.all():
         Z *= scaling.multiplier
     return Z, scaling
 

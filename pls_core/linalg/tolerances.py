@@ -3,6 +3,9 @@
 # A covariance or singular value this far below the data's norm is rounding error.
 NOISE = 1e-13
 
+# A spread this far below the values themselves is the rounding of a few dozen operations.
+ROUNDING = 1e-14
+
 # Storing X + offset rounds X, and a direction no larger than that rounding adds no rank. This caps
 # the allowance, so that a huge offset never hides a direction that X without it would show.
 MOST_STORAGE_NOISE = 1e-10

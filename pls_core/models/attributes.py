@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from ..core.columns import Version1Columns
 from ..learners.preprocessed import Prepared
 from ..linalg.arrays import Array, ratio
 from ..reduction import importance
@@ -88,8 +89,11 @@ def x_weights(model: Any) -> Array:
 
 @Attribute
 def vip(model: Model) -> Array:
-    """(p,) variable importance in projection. Its mean square is 1."""
-    return importance.vip(projection_of(model).weights, projection_of(model).y_energy)
+    """(p,) variable importance in projection. Its mean square over `support_` is 1."""
+    projection, columns = projection_of(model), model.snapshot.schema.columns
+    used = int(np.count_nonzero(projection.x.multiplier))
+    count = columns.count if isinstance(columns, Version1Columns) else used
+    return importance.vip(projection.weights, projection.y_energy, count)
 
 
 @Attribute

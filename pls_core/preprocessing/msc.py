@@ -11,6 +11,11 @@ from ..linalg import blocks
 from ..linalg.arrays import Array, ratio, squares
 from .steps import RowStep, centre_rows
 
+# Spectra of one kind correlate with their reference near 1, and their derivatives near 0.
+_LEAST_CORRELATION = 0.5
+# Enough to average out noise, without another pass over a large X.
+_ROWS_CHECKED = 256
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MSC(RowStep):
@@ -21,7 +26,8 @@ class MSC(RowStep):
     Arguments
     ---------
     reference
-        (p,) a spectrum, or None for the mean of the training ones.
+        (p,) a spectrum, or None for the mean of the training ones. It is used as given, so
+        it must resemble the spectra after any earlier steps.
 
     Example
     -------
@@ -46,6 +52,20 @@ class MSC(RowStep):
                 "each column of X; pass one spectrum, or none to use the mean"
             )
         return MSC(reference)
+
+    def check(self, data: Dataset) -> None:
+        rows = np.flatnonzero(data.row_weights)[:_ROWS_CHECKED]
+        sums, counts = _observed_sums(np.asarray(data.X[rows], float), data.row_weights[rows])
+        pair = np.stack([ratio(sums, counts), np.asarray(self.reference, float)])
+        centred, _ = centre_rows(pair, np.broadcast_to(counts > 0, pair.shape))
+        lengths = np.sqrt(squares(centred))
+        correlation = float(ratio(centred[0] @ centred[1], lengths.prod()))
+        if 0 < lengths[0] < np.inf and correlation < _LEAST_CORRELATION:
+            raise ValueError(
+                "the reference of MSC does not resemble the spectra at that step: its correlation "
+                f"with their mean is {correlation:.2f}. It is used as given, so put MSC first, "
+                "pass preprocess(earlier_steps, [reference])[0], or use MSC() for their mean"
+            )
 
     def apply(self, spectra: Array) -> Array:
         references = np.broadcast_to(np.asarray(self.reference), spectra.shape)

@@ -2,20 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
-
+from ..core.columns import Columns
 from ..core.parameters import is_count, require
-from ..linalg.arrays import Array
-from .steps import RowStep
+from .local_polynomial import LocalPolynomial
+from .steps import Step
 
 
 @dataclass(frozen=True)
-class SavitzkyGolay(RowStep):
+class SavitzkyGolay(Step):
     """Replace each cell by a polynomial fitted to the window round it, or by its derivative.
 
     Cell j becomes f⁽ᵈ⁾(j · spacing), where f is the least-squares polynomial and d is `derivative`.
+    Where the column names give an axis, f is fitted at those positions and no window crosses a
+    gap. With ``missing="skip"`` it is fitted to the observed cells.
 
     Arguments
     ---------
@@ -26,7 +26,8 @@ class SavitzkyGolay(RowStep):
     derivative
         From 0, which smooths, to `degree`.
     spacing
-        The distance between columns, which must be evenly spaced.
+        The distance from one column to the next. On an uneven axis, it stands for the mean step
+        of the longest segment.
 
     Example
     -------
@@ -35,6 +36,7 @@ class SavitzkyGolay(RowStep):
     array([[ 2.,  4.,  6.,  8., 10.]])
     """
 
+    uses_y = changes_columns = False
     window: int = 11
     degree: int = 2
     derivative: int = 0
@@ -66,29 +68,7 @@ class SavitzkyGolay(RowStep):
             "the distance between columns, not zero",
         )
 
-    @cached_property
-    def _filters(self) -> Array:
-        """(window, window): row i gives the result at place i of a window."""
-        legendre = np.polynomial.legendre
-        places = np.linspace(-1, 1, self.window)
-        per_unit = 2 / (max(self.window - 1, 1) * self.spacing)
-        derivatives = legendre.legder(np.eye(self.degree + 1), self.derivative, scl=per_unit)
-        fit = np.linalg.pinv(legendre.legvander(places, self.degree))
-        return np.asarray(legendre.legval(places, derivatives).T @ fit)
-
-    def apply(self, spectra: Array) -> Array:
-        require(
-            self.window <= spectra.shape[1],
-            "window",
-            self.window,
-            f"at most the number of columns, {spectra.shape[1]}",
-        )
-        half = self.window // 2
-        windows = np.lib.stride_tricks.sliding_window_view(spectra, self.window, axis=1)
-        return np.hstack(
-            [
-                windows[:, 0] @ self._filters[:half].T,
-                np.einsum("mpw,w->mp", windows, self._filters[half]),
-                windows[:, -1] @ self._filters[half + 1 :].T,
-            ]
+    def fixed(self, columns: Columns) -> LocalPolynomial:
+        return LocalPolynomial(
+            self.window, self.degree, self.derivative, self.spacing, columns.axis
         )

@@ -12,7 +12,8 @@ from ..core.dataset import Dataset
 from ..core.inputs import naming_bad_cells
 from ..core.tasks import Task
 from ..linalg import blocks, memory
-from ..linalg.arrays import Array, NonFinite, Source, ratio
+from ..linalg.arrays import Array, NonFinite, Source, ratio, squares
+from ..linalg.standardise import varies
 
 
 class Transform:
@@ -42,6 +43,10 @@ class Transform:
     def gives(self, columns: Columns) -> Columns:
         """The columns of its results. Where their number differs from this, they have no names."""
         return columns
+
+    def skipping(self) -> "Transform":
+        """Itself for ``missing="skip"``. Only that version should hide a missing cell."""
+        return self
 
 
 class Step:
@@ -84,6 +89,9 @@ class Step:
         """The transform, if it needs no rows to learn from. Then it serves every fold."""
         return None
 
+    def check(self, data: Dataset) -> None:
+        """Refuse training rows that the `fixed` transform does not suit."""
+
     def learn(self, data: Dataset) -> Transform:
         """From the training rows, which are all that `data` holds."""
         raise NotImplementedError
@@ -125,18 +133,23 @@ def apply_steps(transforms: Sequence[Transform], X: Source) -> Source:
     )
 
 
-def fixed_prefix(steps: Sequence[Step], columns: Columns) -> tuple[list[Transform], Columns]:
+def fixed_prefix(
+    steps: Sequence[Step], columns: Columns, skips: bool = False
+) -> tuple[list[Transform], Columns]:
     """The transforms of the leading steps that need no rows, and the columns after them."""
     transforms: list[Transform] = []
     for step in steps:
         if (transform := step.fixed(columns)) is None:
             break
+        transform = transform.skipping() if skips else transform
         transforms.append(transform)
         columns = _columns_after(transform, columns, transform.apply(np.ones((1, columns.count))))
     return transforms, columns
 
 
-def learn_steps(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transform, ...], Dataset]:
+def learn_steps(
+    steps: Sequence[Step], data: Dataset, skips: bool = False
+) -> tuple[tuple[Transform, ...], Dataset]:
     """The steps as learned from the rows that have weight, and all the rows after them."""
     transforms = []
     for step in steps:
@@ -147,6 +160,9 @@ def learn_steps(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transform, 
                 training = replace(training, task=Task(), y=np.empty((training.n, 0)))
             # A copy, so that a step which keeps what it learns on itself carries nothing over.
             transform = copy.deepcopy(step).learn(training)
+        else:
+            step.check(data)
+        transform = transform.skipping() if skips else transform
         X = apply_steps([transform], data.X)
         data = replace(data, X=X, columns=_columns_after(transform, data.columns, X))
         transforms.append(transform)
@@ -157,7 +173,7 @@ def preprocess(steps: Sequence[Step], X: Any) -> Array:
     """The spectra after these steps, to look at. To fit, give the steps to the model instead."""
     data = Dataset.of(Task, X, None)
     result: Array = naming_bad_cells(
-        data.X, data.columns.names, learn_steps, as_steps(steps), data, nan_allowed=True
+        data.X, data.columns.names, learn_steps, as_steps(steps), data, True, nan_allowed=True
     )[1].X
     return result
 
@@ -170,11 +186,13 @@ def _columns_after(transform: Transform, columns: Columns, result: Source) -> Co
 def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:
     """Rows less the mean of their observed cells, with zeros for the rest; and the means (m, 1).
 
-    A flat row gives exact zeros.
+    A row that is flat, or is so but for rounding, gives exact zeros.
     """
     first = np.take_along_axis(spectra, seen.argmax(axis=1, keepdims=True), axis=1)
     centred = np.where(seen, spectra - first, 0.0)
-    mean = ratio(centred.sum(axis=1, keepdims=True), seen.sum(axis=1, keepdims=True))
+    count = seen.sum(axis=1, keepdims=True)
+    mean = ratio(centred.sum(axis=1, keepdims=True), count)
     centred -= mean
     centred *= seen
+    centred[~varies(squares(centred), count[:, 0], (first + mean)[:, 0])] = 0
     return centred, first + mean

@@ -7,10 +7,13 @@ from ..linalg.arrays import Array, ratio
 from .projection import Projection
 
 
-def vip(weights: Array, y_energy: Array) -> Array:
-    """Variable importance in projection, from unit weights (…, K, p) and the Y they explain."""
+def vip(weights: Array, y_energy: Array, count: int = 1) -> Array:
+    """Variable importance in projection, from unit weights (…, K, p) and the Y they explain.
+
+    The squares sum to `count`, the number of variables in use, which a mere ranking can omit.
+    """
     shares = ratio(y_energy, y_energy.sum(axis=-1, keepdims=True))
-    return np.asarray(np.sqrt(weights.shape[-1] * (shares[..., None, :] @ weights**2)[..., 0, :]))
+    return np.asarray(np.sqrt(count * (shares[..., None, :] @ weights**2)[..., 0, :]))
 
 
 def top_variables(importance: Array, keep: int) -> Array:

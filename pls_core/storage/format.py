@@ -9,7 +9,8 @@ Two functions are part of the format too: the hash that deals a stream's rows in
 (`core.splits.row_hashes`), and the face descriptors.
 """
 
-from ..core.columns import Columns
+from ..core.axis import Axis
+from ..core.columns import Columns, Version1Columns
 from ..core.dataset import Schema, Stream
 from ..core.tasks import Classification, Regression, Task
 from ..discriminant.class_moments import ClassMoments
@@ -32,6 +33,7 @@ from ..models.pls import PLS
 from ..models.plsda import PLSDA
 from ..models.qda import QDA
 from ..preprocessing import MSC, SNV, SavitzkyGolay
+from ..preprocessing.local_polynomial import LocalPolynomial
 from ..reduction.projection import Projection, Reduction
 
 # Stored by their public names and arguments.
@@ -40,7 +42,9 @@ PUBLIC: tuple[type, ...] = (
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "columns": (Columns, "count, names"),
+    "columns": (Columns, "count, names, axis=given_axis"),
+    "columns of version 1": (Version1Columns, "count, names"),
+    "axis": (Axis, "positions p"),
     "schema": (Schema, "columns, task"),
     "stream": (Stream, "columns, task, moments"),
     "no task": (Task, ""),
@@ -60,6 +64,7 @@ RECORDS: dict[str, tuple[type, str]] = {
         "x, y, rotations K p, loadings K p, y_loadings K q, energy K, weights=iterated K p ?, "
         "x_energy=removed K ?, skips, x.mean 1 1 p, y.mean 1 1 q",
     ),
+    "local polynomial": (LocalPolynomial, "window, degree, derivative, spacing, axis, skips"),
     "after steps": (Prepared, "transforms, columns, then=inner"),
     "scores": (Reduction, "projection, scores n K ?, projection.energy K"),
     "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),

@@ -36,7 +36,7 @@ _RECORDS = {
 def upgrade(model: Node) -> Node:
     state = model["fitted"]
     known, result, stream = state["_schema"]["arguments"], state["_result"], state.get("_stream")
-    columns = {"tag": "columns", "count": known["n_features"], "names": known["names"]}
+    columns = {"tag": "columns of version 1", "count": known["n_features"], "names": known["names"]}
     schema = {
         "tag": "schema",
         "columns": columns,
@@ -84,7 +84,14 @@ def _fitted(kind: str, result: Node | None, columns: Node) -> Any:
             temperatures=fields["temperatures"],
         )
     steps = _plain(reduction["projection"]["arguments"]["steps"])
-    return {"tag": "after steps", "transforms": steps, "columns": columns, "then": then}
+    transforms = {sequence: list(map(_transform, items)) for sequence, items in steps.items()}
+    return {"tag": "after steps", "transforms": transforms, "columns": columns, "then": then}
+
+
+def _transform(step: Node) -> Node:
+    if step["class"] != "SavitzkyGolay":
+        return step
+    return {"tag": "local polynomial", **step["arguments"], "axis": None, "skips": False}
 
 
 def _plain(node: Any) -> Any:

@@ -1,0 +1,122 @@
+"""A polynomial fitted round each cell: the transform of `SavitzkyGolay`."""
+
+import functools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..core.axis import Axis
+from ..core.parameters import require
+from ..linalg import memory, tolerances
+from ..linalg.arrays import Array, squares
+from .steps import Transform
+
+# A cell is missing where the observed ones would give it this many times the usual noise.
+_MOST_NOISE_GAIN = 3.0
+
+
+@dataclass(frozen=True)
+class LocalPolynomial(Transform):
+    window: int
+    degree: int
+    derivative: int
+    spacing: float
+    axis: Axis | None = None
+    skips: bool = False  # otherwise NaN spreads over its windows, and the model refuses it
+
+    def skipping(self) -> "LocalPolynomial":
+        return replace(self, skips=True)
+
+    def apply(self, spectra: Array) -> Array:
+        p = spectra.shape[1]
+        require(self.window <= p, "window", self.window, f"at most the number of columns, {p}")
+        segments, gains = _segments(self, p)
+        result = np.empty(spectra.shape)
+        for columns, segment in segments:
+            segment.write(spectra[:, columns], result[:, columns])
+            if self.skips:
+                segment.mend(spectra[:, columns], result[:, columns])
+        if self.derivative:
+            largest = np.fmax.reduce(np.abs(spectra), axis=1, keepdims=True)
+            _clear_rounding(result, largest * (tolerances.ROUNDING * self.window**0.5 * gains))
+        return result
+
+
+class _Segment:
+    """The filters of columns with no gap between them. If they are few, the window shrinks."""
+
+    def __init__(self, fit: LocalPolynomial, places: Array, even: bool) -> None:
+        self.places, self.window = places, min(fit.window, len(places))
+        self.degree, self.derivative = min(fit.degree, self.window - 1), fit.derivative
+        # On even places, one filter serves every cell whose window is centred on it.
+        distinct = places[: self.window] if even else places
+        cells = np.arange(len(distinct))
+        filters = self._filters(distinct[self._windows(cells, len(distinct))] - distinct[:, None])
+        self.before, self.after = self.window // 2, (self.window - 1) // 2
+        self.head, self.middle, self.tail = np.split(
+            filters, [self.before, len(cells) - self.after]
+        )
+        centred = np.broadcast_to(squares(self.middle), len(places) - self.window + 1)
+        self.gains = np.sqrt(np.concatenate([squares(self.head), centred, squares(self.tail)]))
+
+    def write(self, spectra: Array, out: Array) -> None:
+        windows = np.lib.stride_tricks.sliding_window_view(spectra, self.window, axis=1)
+        end = len(self.places) - self.after
+        out[:, : self.before] = windows[:, 0] @ self.head.T
+        np.einsum("mpw,pw->mp", windows, self.middle, out=out[:, self.before : end])
+        out[:, end:] = windows[:, -1] @ self.tail.T
+
+    def mend(self, spectra: Array, out: Array) -> None:
+        """Refit each window that holds NaN to its observed cells."""
+        rows, cells = np.nonzero(np.isnan(out))
+        for part in memory.chunks(len(rows), 4 * self.window * (self.degree + 2), memory.BLOCK):
+            row, cell = rows[part], cells[part]
+            windows = self._windows(cell, len(self.places))
+            values = spectra[row[:, None], windows]
+            seen = ~np.isnan(values)
+            enough = seen.sum(axis=1) > self.degree
+            row, cell, windows, values, seen = (
+                array[enough] for array in (row, cell, windows, values, seen)
+            )
+            filters = self._filters(self.places[windows] - self.places[cell, None], seen)
+            steady = squares(filters) <= (_MOST_NOISE_GAIN * self.gains[cell]) ** 2
+            out[row, cell] = np.where(steady, np.vecdot(filters, np.where(seen, values, 0)), np.nan)
+
+    def _windows(self, cells: Array, count: int) -> Array:
+        """(m, window) the columns round each cell. The ends use the first and last full window."""
+        starts = np.clip(cells - self.window // 2, 0, count - self.window)
+        return np.asarray(starts[:, None] + np.arange(self.window))
+
+    def _filters(self, offsets: Array, seen: Array | None = None) -> Array:
+        """(m, window) the weights of cells at these offsets that give the result at offset 0."""
+        legendre = np.polynomial.legendre
+        centre = (offsets[:, -1:] + offsets[:, :1]) / 2
+        radius = offsets[:, -1:] - centre if self.window > 1 else np.ones_like(centre)
+        basis = legendre.legvander((offsets - centre) / radius, self.degree)
+        derivatives = legendre.legder(np.eye(self.degree + 1), self.derivative)
+        wanted = legendre.legval(-(centre / radius)[:, 0], derivatives).T / radius**self.derivative
+        Q, R = np.linalg.qr(basis if seen is None else basis * seen[..., None])
+        return np.asarray((Q @ np.linalg.solve(R.mT, wanted[..., None]))[..., 0])
+
+
+@functools.lru_cache(maxsize=16)  # each fold asks again
+def _segments(fit: LocalPolynomial, count: int) -> tuple[list[tuple[slice, _Segment]], Array]:
+    """Each segment with its columns; and (p,) what each cell's filter multiplies noise by."""
+    axis, segments = fit.axis or Axis(np.arange(max(count, 2))), []
+    for columns in axis.segments:
+        positions, step = axis.positions[:count][columns], axis.even_step(columns)
+        places = positions - positions[0] if step is None else step * np.arange(len(positions))
+        segments.append((columns, _Segment(fit, places / axis.step * fit.spacing, bool(step))))
+    return segments, np.concatenate([segment.gains for _, segment in segments])
+
+
+def _clear_rounding(derivatives: Array, noise: Array) -> None:
+    """Make exact what is zero or flat but for rounding, which scaling would blow up into signal.
+
+    Only here is that known: the derivative no longer shows how large the spectrum was.
+    """
+    derivatives[np.abs(derivatives) <= noise] = 0
+    low = np.fmax.reduce(derivatives - noise, axis=1)
+    high = np.fmin.reduce(derivatives + noise, axis=1)
+    for row in np.flatnonzero((low <= high) & ((low > 0) | (high < 0))):
+        derivatives[row, ~np.isnan(derivatives[row])] = (low[row] + high[row]) / 2
