@@ -91,9 +91,9 @@ def x_weights(model: Any) -> Array:
 def vip(model: Model) -> Array:
     """(p,) variable importance in projection. Its mean square over `support_` is 1."""
     projection, columns = projection_of(model), model.snapshot.schema.columns
-    used = int(np.count_nonzero(projection.x.multiplier))
-    count = columns.count if isinstance(columns, Version1Columns) else used
-    return importance.vip(projection.weights, projection.y_energy, count)
+    used = projection.x.multiplier[0, 0] > 0
+    count = columns.count if isinstance(columns, Version1Columns) else int(used.sum())
+    return importance.vip(projection.weights * used, projection.y_energy, count)
 
 
 @Attribute

@@ -11,7 +11,7 @@ from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, squares
 from .steps import Transform
 
-# A cell is missing where the observed ones would give it this many times the usual noise.
+# A missing cell stays so where its neighbours would give it this many times the usual noise.
 _MOST_NOISE_GAIN = 3.0
 
 
@@ -80,6 +80,7 @@ class _Segment:
             )
             filters = self._filters(self.places[windows] - self.places[cell, None], seen)
             steady = squares(filters) <= (_MOST_NOISE_GAIN * self.gains[cell]) ** 2
+            steady |= ~np.isnan(spectra[row, cell])
             out[row, cell] = np.where(steady, np.vecdot(filters, np.where(seen, values, 0)), np.nan)
 
     def _windows(self, cells: Array, count: int) -> Array:

@@ -1,13 +1,13 @@
 """The classical NIPALS iteration over the observed cells only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.errors import warn
 from ..linalg import tolerances
 from ..linalg.arrays import Array, NonFinite, ratio
-from ..linalg.eigen import dominant_vectors
+from ..linalg.eigen import dominant_vectors, leading_eigenpairs
 from ..linalg.standardise import Scale, Scaling, standardise
 from .projection import Projection
 
@@ -34,6 +34,10 @@ class Observed:
         X, weights = np.asarray(X[used], dtype=float), weights[used]
         standard, y = standardise(Y[None, used], weights[None, None], scale.y)
         return cls(_observed_scaling(X, ~np.isnan(X), weights, scale.x), y, X, standard[0], weights)
+
+    def filled_with_means(self) -> "Observed":
+        means = (self.x.shift + self.x.mean)[0]
+        return replace(self, X=np.where(np.isnan(self.X), means, self.X))
 
     def components(self, most: int, supervised: bool = True) -> Projection:
         x, y, X, weights = self.x, self.y, self.X, self.weights
@@ -124,8 +128,16 @@ def _leap(w: Array, change: Array, before: Array) -> Array:
 def _start(weighted: Array, target: Array, roots: Array, principal: bool) -> Array:
     """The answer with zeros in the missing cells: close, and independent of the rows' order."""
     if principal:
-        return np.asarray(target @ np.linalg.svd(weighted, full_matrices=False)[2][0])
+        return np.asarray(target @ _principal_direction(weighted))
     if target.shape[1] == 1:
         return target[:, 0]
     cross = (target.T * roots) @ weighted
     return np.asarray(target @ dominant_vectors((cross @ cross.T)[None])[0, 0])
+
+
+def _principal_direction(table: Array) -> Array:
+    """A unit vector. Not by an SVD, which can fail to converge on a much deflated table."""
+    if len(table) < table.shape[1]:
+        direction = _principal_direction(table.T) @ table
+        return ratio(direction, float(np.linalg.norm(direction)))
+    return np.asarray(leading_eigenpairs((table.T @ table)[None], 1)[1][0, 0])

@@ -62,7 +62,10 @@ class Selecting(Linear):
 
     def run_observed(self, cells: Observed, most: int) -> Projection:
         if self.keep < cells.X.shape[1]:
-            pilot = self.inner.run_observed(cells, max(_PILOT_COMPONENTS, cells.Y.shape[1]))
+            # A slope through a few observed cells is large by chance. With the mean in its gaps,
+            # a variable counts only for as much of it as was seen.
+            wanted = max(_PILOT_COMPONENTS, cells.Y.shape[1])
+            pilot = self.inner.run_observed(cells.filled_with_means(), wanted)
             kept = top_variables(vip(pilot.weights, pilot.y_energy), self.keep)
             cells = replace(cells, x=cells.x.keeping(kept))
         return self.inner.run_observed(cells, most)
