@@ -383,7 +383,7 @@ def test_row_21_bad_input_is_explained_and_loses_nothing(model):
         ((X * 1e-200, y), "too small"),
         ((X, y, -np.ones(21)), "negative at row 0"),
         ((X, y, np.ones(3)), "one weight for"),
-        ((X, y, np.full(21, 1 / 21)), "total more than 1; multiply"),
+        ((X, y, np.zeros(21)), "every sample_weight is zero"),
     ]
     if not isinstance(model, PCA):
         cases.append(((X, y[1:]), "y has 20 rows but X has 21"))

@@ -4,9 +4,12 @@
 """
 
 import copy
+import dataclasses
 import functools
 import inspect
 from typing import Any, TypeVar
+
+import numpy as np
 
 T = TypeVar("T")
 
@@ -54,6 +57,12 @@ def unfitted(self: T) -> T:
     return type(self)(**params)
 
 
+def differing(first: Any, second: Any) -> list[str]:
+    """The names of the arguments in which two objects of one class differ."""
+    names = defaults(first.__class__)
+    return [name for name in names if not _same(getattr(first, name), getattr(second, name))]
+
+
 def describe(self: Any) -> str:
     changed = (
         f"{name}={getattr(self, name)!r}"
@@ -61,6 +70,25 @@ def describe(self: Any) -> str:
         if repr(getattr(self, name)) != repr(default)
     )
     return f"{type(self).__name__}({', '.join(changed)})"
+
+
+def _same(first: Any, second: Any) -> bool:
+    if first is second:
+        return True
+    if _has_params(first):
+        return type(first) is type(second) and not differing(first, second)
+    if hasattr(first, "keys") and hasattr(second, "keys"):
+        first, second = dict(first), dict(second)
+        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+    if isinstance(first, (list, tuple)) and isinstance(second, (list, tuple)):
+        return len(first) == len(second) and all(map(_same, first, second))
+    if first is None or isinstance(first, (int, float, str)) or hasattr(first, "__array__"):
+        return bool(np.array_equal(first, second))
+    if type(first) is not type(second):
+        return False
+    # A user's own step need not equal its copy, so only what it declares is compared.
+    fields = dataclasses.fields(first) if dataclasses.is_dataclass(first) else ()
+    return all(_same(getattr(first, f.name), getattr(second, f.name)) for f in fields if f.init)
 
 
 def _has_params(value: object) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 from ..linalg.arrays import Array, Source
 from .columns import Columns
 from .inputs import as_table, refuse_tiny_values
-from .targets import as_groups, as_weights, require_enough_rows
+from .names import require_same_row_order
+from .targets import as_groups, as_weights, require_enough_rows, weight_unit
 from .tasks import Classification, Task
 
 
@@ -68,15 +69,13 @@ class Dataset(Schema):
                 "this model requires y to be passed, but the target y is None; pass X and y"
             )
         refuse_tiny_values(table)
+        require_same_row_order(X, y=y, sample_weight=sample_weight, groups=groups)
         weights = as_weights(sample_weight, n)
         task, encoded = kind.of(y, n, weights)
         return cls(Columns(p, names), task, table, encoded, weights, as_groups(groups, n))
 
     def require_enough(self) -> None:
-        if self.weights is None:
-            require_enough_rows(self.n, self.n)
-        else:
-            require_enough_rows(int(np.count_nonzero(self.weights)), float(self.weights.sum()))
+        require_enough_rows(*self.totals)
         if isinstance(self.task, Classification) and self.task.outputs == 1:
             raise ValueError(
                 "y has only one class with any weight; a classifier needs rows from at least two"
@@ -85,6 +84,13 @@ class Dataset(Schema):
     @property
     def n(self) -> int:
         return int(self.X.shape[0])
+
+    @property
+    def totals(self) -> tuple[int, float]:
+        """How many rows have any weight, and how much they have."""
+        if self.weights is None:
+            return self.n, float(self.n)
+        return int(np.count_nonzero(self.weights)), float(self.weights.sum())
 
     @property
     def rank(self) -> int:
@@ -96,6 +102,11 @@ class Dataset(Schema):
 
     def reweighted(self, weights: Array | None) -> "Dataset":
         return replace(self, weights=weights)
+
+    def counted(self) -> "Dataset":
+        """With weights that are frequencies. For all the user's rows at once, never for a fold."""
+        unit = weight_unit(*self.totals)
+        return self if unit == 1 else self.reweighted(self.row_weights / unit)
 
     def weighted_rows(self) -> "Dataset":
         """Without the rows that have no weight."""

@@ -1,28 +1,22 @@
 """Turning what users pass as X into a table of numbers, and naming what is wrong with it."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..linalg import blocks
 from ..linalg.arrays import Array, NonFinite, Source
+from .names import Names as Names
+from .names import column_names, is_arrow
 
-Names: TypeAlias = tuple[str, ...] | None
 T = TypeVar("T")
 
 _SMALLEST = 1e-140
-_OUT_OF_RANGE = (
+OUT_OF_RANGE = (
     "X or y has values too large or too small to square (outside 1e-140 to 1e140); "
     "change their unit"
 )
-
-
-def column_names(table: Any) -> Names:
-    columns = getattr(table, "columns", None)
-    if columns is None:
-        return None
-    return tuple(map(str, columns.tolist() if hasattr(columns, "tolist") else columns))
 
 
 def as_numbers(values: Any, what: str, names: Names = None) -> Source:
@@ -35,12 +29,11 @@ def as_numbers(values: Any, what: str, names: Names = None) -> Source:
         raise TypeError(
             f"{what} is a sparse matrix, and centring makes it dense; pass {what}.toarray()"
         )
-    elif isinstance(values, np.ma.MaskedArray):
-        array = np.where(np.ma.getmaskarray(values), np.nan, values.data)
     elif isinstance(values, np.memmap):
         array = values
     else:
-        array = _as_array(values, what)
+        refuse_query(values, what)
+        array = _as_array(unmasked(values), what)
     kind = array.dtype.kind
     if kind in "fiub":
         return array if array.itemsize <= 8 else array.astype(float)
@@ -57,6 +50,12 @@ def as_numbers(values: Any, what: str, names: Names = None) -> Source:
 def as_table(X: Any) -> tuple[Source, Names]:
     names = None if type(X) is np.ndarray else column_names(X)
     table = as_numbers(X, "X", names)
+    if table.ndim == 3:
+        raise ValueError(
+            f"X must be 2-D, a row for each sample, but has shape {table.shape}. Reshape your "
+            "data: X.reshape(-1, X.shape[-1]) makes a row of each pixel of a height × width × "
+            "bands cube, and X.reshape(len(X), -1) a row of each image of a stack"
+        )
     if table.ndim != 2:
         raise ValueError(
             f"X must be 2-D, a row for each sample, but has shape {table.shape}. Reshape your "
@@ -86,15 +85,41 @@ def naming_bad_cells(
     except NonFinite:
         pass
     refuse_bad_cells(X, "X", names, advice, nan_allowed)
-    raise ValueError(_OUT_OF_RANGE)
+    raise ValueError(OUT_OF_RANGE)
 
 
 def refuse_tiny_values(X: Source) -> None:
     """Their squares would round to zero, and every column would pass for constant."""
-    if blocks.is_dask(X):
+    if blocks.is_dask(X) or X.dtype.kind != "f" or X.itemsize < 8 or abs(X[0, 0]) >= _SMALLEST:
         return
-    if 0 < abs(float(X[0, 0])) < _SMALLEST and -_SMALLEST < X.min() <= X.max() < _SMALLEST:
-        raise ValueError(_OUT_OF_RANGE)
+    largest = 0.0
+    # One ordinary cell settles it, and the first row nearly always has one.
+    for part in (slice(1), *blocks.row_blocks(X)):
+        largest = np.fmax.reduce(np.abs(X[part]), axis=None, initial=largest)
+        if largest >= _SMALLEST:
+            return
+    if largest > 0:
+        raise ValueError(OUT_OF_RANGE)
+
+
+def refuse_query(values: Any, what: str) -> None:
+    if hasattr(type(values), "collect"):
+        raise TypeError(
+            f"{what} is a {type(values).__name__}, which holds no cells yet; pass {what}.collect()"
+        )
+
+
+def unmasked(values: Any) -> Any:
+    """With NaN in each masked cell of an array or of a list's rows. NumPy would drop the masks."""
+    if isinstance(values, (list, tuple)):
+        masked = any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, values)))
+        return [unmasked(row) for row in values] if masked else values
+    if not isinstance(values, np.ma.MaskedArray):
+        return values
+    if not np.ma.is_masked(values):
+        return values.data
+    cells = values.data if values.dtype.kind in "fiubc" else values.data.astype(object)
+    return np.where(values.mask, np.nan, cells)[()]
 
 
 def refuse_empty_rows(X: Source) -> None:
@@ -124,13 +149,9 @@ def refuse_bad_cells(
         )
 
 
-def quoted(names: Sequence[Any], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f'"{name}"' for name in names[:most]) + more
-
-
 def is_blank(cell: Any) -> bool:
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell
+    blanks = ("NoneType", "NAType", "NaTType", "MaskedConstant")
+    return type(cell).__name__ in blanks or cell != cell
 
 
 def _place(index: tuple[int, ...], names: Names) -> str:
@@ -144,6 +165,9 @@ def _as_array(values: Any, what: str) -> Array:
         # polars would turn dates into numbers, and numbers beside text into text.
         if not all(kind.is_numeric() for kind in values.dtypes):
             return np.array(values.rows(), dtype=object)
+    if is_arrow(values):
+        if any(np.asarray(column[:0]).dtype.kind not in "fiub" for column in values.columns):
+            return np.array([column.to_pylist() for column in values.columns], dtype=object).T
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -152,8 +176,16 @@ def _as_array(values: Any, what: str) -> Array:
 
 
 def _dask_array(values: Any) -> Source:
+    from dask.array.utils import meta_from_array
+
     if hasattr(values, "to_dask_array"):
+        kinds = list(values.dtypes) if values.ndim == 2 else [values.dtype]
+        plain = all(isinstance(kind, np.dtype) and kind.kind != "b" for kind in kinds)
+        if not plain and all(kind.kind in "fiub" for kind in kinds):
+            values = values.astype(float)  # or else its cells would become objects
         return values.to_dask_array(lengths=True)
+    if isinstance(meta_from_array(values), np.ma.MaskedArray) and values.dtype.kind in "fiub":
+        values = values.astype(float).map_blocks(unmasked, meta=np.empty((0,) * values.ndim))
     return values.copy().compute_chunk_sizes() if np.isnan(values.shape).any() else values
 
 
@@ -176,23 +208,3 @@ def _from_objects(array: Array, what: str, names: Names) -> Array:
                 f"drop it or convert it to numbers ({error})"
             ) from None
     return numbers
-
-
-def column_order(names: tuple[str, ...], fitted: tuple[str, ...]) -> list[int]:
-    places, expected = {name: place for place, name in enumerate(names)}, set(fitted)
-    lacking = [name for name in fitted if name not in places]
-    unknown = [name for name in names if name not in expected]
-    faults = [f"it lacks {quoted(lacking)}"] if lacking else []
-    if unknown:
-        faults.append(f"the fit did not have {quoted(unknown)}")
-    if faults:
-        raise ValueError(
-            f"the feature names of X differ from those of the fit: "
-            f"{' and '.join(faults)}; pass the same columns"
-        )
-    if not len(places) == len(names) == len(fitted):
-        raise ValueError(
-            "the feature names of X repeat and are in another order than in the "
-            "fit; give each column its own name"
-        )
-    return [places[name] for name in fitted]

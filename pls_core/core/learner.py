@@ -17,6 +17,11 @@ from .tasks import Classification, Task
 
 T = TypeVar("T")
 
+_SKIP_THEM = (
+    'pass missing="skip", which is for cells missing at random, not for values below a '
+    "detection limit: fill those in"
+)
+
 
 class Fitted:
     """What a learner has learned. It never changes."""
@@ -148,7 +153,7 @@ class Learner:
         skips = self.missing == "skip"
         if skips:
             refuse_empty_rows(X)
-        remedy = 'pass missing="skip"' if self.missing == "error" else "fill them in"
+        remedy = _SKIP_THEM if self.missing == "error" else "fill them in"
         advice = f"remove them or {remedy}"
         return naming_bad_cells(X, names, work, *arguments, advice=advice, nan_allowed=skips)
 

@@ -1,12 +1,22 @@
 """Checking what users pass beside X: responses, labels, weights and groups."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from ..linalg import blocks
 from ..linalg.arrays import Array
 from .errors import DataConversionWarning, shared_with_sklearn, warn
-from .inputs import Names, as_numbers, column_names, is_blank, refuse_bad_cells
+from .inputs import (
+    as_numbers,
+    is_blank,
+    refuse_bad_cells,
+    refuse_query,
+    refuse_tiny_values,
+    unmasked,
+)
+from .names import Names, column_names, is_pandas, quoted
 
 
 def as_responses(y: Any, n: int) -> tuple[Array, Names, bool]:
@@ -20,6 +30,8 @@ def as_responses(y: Any, n: int) -> tuple[Array, Names, bool]:
     table = Y.reshape(n, -1)
     if not np.isfinite(table).all():
         refuse_bad_cells(table, "y", names, "remove those rows or fill in their values")
+    for response in table.T:
+        refuse_tiny_values(response[:, None])
     return table, names, Y.ndim == 1
 
 
@@ -67,9 +79,53 @@ def as_weights(sample_weight: Any, n: int) -> Array | None:
     return weights
 
 
-def require_enough_rows(rows: int, total_weight: float) -> None:
+def weight_unit(rows: int, total_weight: float) -> float:
+    """The weight that counts as one row: 1, or the mean of the positive weights if that is less.
+
+    A row that was observed occurred at least once, so such weights can only be shares.
+    """
+    return total_weight / rows if total_weight < rows else 1.0
+
+
+def priors_by_name(priors: Any) -> Any:
+    """A Series as a dict, or as an array if it has the default index. Anything else as it is."""
+    if not (is_pandas(priors) and priors.ndim == 1):
+        return priors
+    index = priors.index
+    if type(index).__name__ == "RangeIndex" and index.tolist() == list(range(len(index))):
+        return priors.to_numpy()
+    if not index.is_unique:
+        repeated = quoted(index[index.duplicated()].unique().tolist())
+        raise ValueError(f"priors names {repeated} more than once; give one for each class")
+    return priors.to_dict()
+
+
+def aligned_priors(priors: Any, classes: Array) -> Any:
+    """Priors that are given by name, as an array in the order of `classes`. Others as they are."""
+    priors = priors_by_name(priors)
+    if not isinstance(priors, Mapping):
+        return priors
+    labels = classes.tolist()
+    if set(priors) != set(labels):
+        faults = {
+            "it lacks": [label for label in labels if label not in priors],
+            "y has no": [label for label in priors if label not in labels],
+        }
+        found = (f"{fault} {', '.join(map(repr, some))}" for fault, some in faults.items() if some)
+        raise ValueError(
+            f"the labels of priors differ from the classes: {' and '.join(found)}; "
+            "give one prior for each class"
+        )
+    return np.array([priors[label] for label in labels])
+
+
+def require_some_weight(rows: int) -> None:
     if rows == 0:
         raise ValueError("every sample_weight is zero; give some rows a positive weight")
+
+
+def require_enough_rows(rows: int, total_weight: float) -> None:
+    require_some_weight(rows)
     if rows == 1:
         raise ValueError("X has only 1 sample with any weight; a spread needs at least 2 rows")
     if total_weight <= 1 + 1e-9:
@@ -102,6 +158,8 @@ def _require_length(values: Array, n: int, what: str) -> None:
 
 
 def _one_per_row(values: Any, n: int, what: str) -> Array:
+    refuse_query(values, what)
+    values = unmasked(values.compute() if blocks.is_dask(values) else values)
     array = np.asarray(values)
     if array.dtype.kind == "U" and isinstance(values, (list, tuple)):
         # NumPy would silently turn numbers and NaN among text into text.
@@ -116,9 +174,9 @@ def _one_per_row(values: Any, n: int, what: str) -> Array:
             f"{what} should be a 1d array, one label for each row, but has shape {array.shape}"
         )
     _require_length(array, n, what)
-    if array.dtype.kind in "fO":
-        floats = array.dtype.kind == "f"
-        blank = ~np.isfinite(array) if floats else np.array([is_blank(cell) for cell in array])
+    if array.dtype.kind in "fmMOT":
+        numeric = array.dtype.kind in "fmM"
+        blank = ~np.isfinite(array) if numeric else np.array([is_blank(cell) for cell in array])
         if blank.any():
             raise ValueError(
                 f"{what} has NaN, inf or no label at row {blank.argmax()} "

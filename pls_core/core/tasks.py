@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..linalg.arrays import Array
-from .inputs import Names, quoted
+from .names import Names, column_order
 from .targets import as_labels, as_responses, encode
 
 
@@ -77,18 +77,13 @@ class Regression(Task):
         return y[..., 0] if self.flat else y
 
     def continued(self, earlier: "Regression", y: Array) -> tuple[Task, Array]:
-        if self.names and earlier.names and self.names != earlier.names:
-            if sorted(self.names) != sorted(earlier.names):
-                raise ValueError(
-                    f"y has the columns {quoted(self.names)} but earlier chunks had "
-                    f"{quoted(earlier.names)}; pass the same responses"
-                )
-            y = y[:, [self.names.index(name) for name in earlier.names]]
         if self.count != earlier.count:
             raise ValueError(
-                f"y has {self.count} responses but earlier chunks had {earlier.count}; "
+                f"y has {self.count} responses but the model has {earlier.count}; "
                 "pass the same responses"
             )
+        if self.names and earlier.names and self.names != earlier.names:
+            y = y[:, column_order(self.names, earlier.names, "column names of y")]
         return earlier, y
 
 

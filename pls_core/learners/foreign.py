@@ -8,9 +8,10 @@ import numpy as np
 
 from ..core.columns import Columns
 from ..core.dataset import Dataset
-from ..core.inputs import Names
+from ..core.inputs import refuse_query
 from ..core.learner import Fitted, HeldOut, Learner
 from ..core.losses import Entry
+from ..core.names import Names, require_same_row_order
 from ..core.plans import Folds
 from ..core.progress import Tick, ignore
 from ..core.targets import as_groups, as_weights
@@ -23,6 +24,7 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class _Estimator(Fitted):
     fitted: Any
+    train: Array  # its rows, which are also the columns that it takes of a kernel matrix
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,15 @@ class Foreign(Learner):
     def dataset(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Dataset:
         from sklearn.base import is_classifier
 
+        refuse_query(X, "X")
+        require_same_row_order(X, y=y, sample_weight=sample_weight, groups=groups)
         X = X.tocsr() if hasattr(X, "tocsr") else X if hasattr(X, "shape") else np.asarray(X)
         n = X.shape[0]
+        if self._pairwise and X.shape != (n, n):
+            raise ValueError(
+                f"X has shape {X.shape}, but this estimator takes a precomputed kernel or "
+                "distances; pass the square matrix of all the rows"
+            )
         weights = as_weights(sample_weight, n)
         kind = Classification if is_classifier(self.estimator) else Regression
         task, y = kind.of(y, n, weights)
@@ -54,7 +63,8 @@ class Foreign(Learner):
         if data.groups is not None:
             arguments.update(dict.fromkeys(_takers(self.estimator, "groups"), data.groups[train]))
         y = data.task.decoded(data.y[train])
-        return _Estimator(clone(self.estimator).fit(_rows(data.X, train), y, **arguments))
+        rows = self._rows(data.X, train, train)
+        return _Estimator(clone(self.estimator).fit(rows, y, **arguments), train)
 
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
@@ -65,7 +75,7 @@ class Foreign(Learner):
         for fit, estimator in self.refits(data, folds, Entry()):
             assert isinstance(estimator, _Estimator)
             slots = folds.slots(np.array([fit]))[0]
-            rows = _rows(data.X, folds.rows[slots])
+            rows = self._rows(data.X, folds.rows[slots], estimator.train)
             predicted = np.asarray(estimator.fitted.predict(rows))
             if isinstance(task, Classification):
                 codes[0, slots] = np.searchsorted(task.classes, predicted)
@@ -74,18 +84,30 @@ class Foreign(Learner):
             tick(1)
         return replace(held, codes=codes) if isinstance(task, Classification) else held
 
+    @property
+    def _pairwise(self) -> bool:
+        from sklearn.utils import get_tags
 
-def _rows(X: Any, rows: Array) -> Any:
-    from sklearn.utils import _safe_indexing  # public and documented, despite its name
+        return bool(get_tags(self.estimator).input_tags.pairwise)
 
-    return _safe_indexing(X, rows)
+    def _rows(self, X: Any, rows: Array, train: Array) -> Any:
+        from sklearn.utils import _safe_indexing  # public and documented, despite its name
+
+        taken = _safe_indexing(X, rows)
+        return _safe_indexing(taken, train, axis=1) if self._pairwise else taken
 
 
 def _takers(estimator: Any, name: str) -> list[str]:
     """The keywords that bring `name` to every part of the estimator that uses it."""
+    import sklearn
     from sklearn.pipeline import Pipeline
+    from sklearn.utils.metadata_routing import get_routing_for_object
     from sklearn.utils.validation import has_fit_parameter
 
+    if has_fit_parameter(estimator, name):
+        return [name]
+    if sklearn.get_config()["enable_metadata_routing"]:
+        return [name] if get_routing_for_object(estimator).consumes("fit", [name]) else []
     if isinstance(estimator, Pipeline):
         return [
             f"{label}__{inner}"
@@ -93,8 +115,21 @@ def _takers(estimator: Any, name: str) -> list[str]:
             if hasattr(step, "fit")
             for inner in _takers(step, name)
         ]
-    searches = name == "groups" and "Group" in type(getattr(estimator, "cv", None)).__name__
-    return [name] if searches or has_fit_parameter(estimator, name) else []
+    is_search = hasattr(estimator, "refit") and hasattr(estimator, "estimator")
+    inner = _takers(estimator.estimator, name) if is_search else []
+    if name != "groups":
+        return inner
+    # A search keeps plain `groups` for its splitter. scikit-learn's other splitters warn of them.
+    splitter = type(getattr(estimator, "cv", None))
+    users_own = hasattr(splitter, "split") and not splitter.__module__.startswith("sklearn.")
+    splits = "Group" in splitter.__name__ or (is_search and users_own)
+    return [key for key in inner if key != name] + [name] * splits
+
+
+def _last_step(fitted: Any) -> Any:
+    if hasattr(fitted, "best_estimator_"):
+        return _last_step(fitted.best_estimator_)
+    return _last_step(fitted[-1]) if hasattr(fitted, "named_steps") else fitted
 
 
 def _class_scores(fitted: Any, X: Any, classes: Array, predicted: Array) -> Array:
@@ -102,6 +137,8 @@ def _class_scores(fitted: Any, X: Any, classes: Array, predicted: Array) -> Arra
     if hasattr(fitted, "predict_proba"):
         own = np.log(np.maximum(fitted.predict_proba(X), np.finfo(float).tiny))
     elif hasattr(fitted, "decision_function"):
+        if hasattr(last := _last_step(fitted), "decision_function_shape"):
+            last.decision_function_shape = "ovr"  # a column for each class, not for each pair
         own = fitted.decision_function(X)
         own = np.column_stack([np.zeros(len(own)), own]) if own.ndim == 1 else own
     else:

@@ -10,11 +10,14 @@ import numpy as np
 from ..core import arguments
 from ..core.dataset import Dataset, Schema, Stream
 from ..core.errors import FewerComponentsWarning, NotFittedError, shared_with_sklearn, warn
-from ..core.inputs import as_table, column_order
+from ..core.inputs import as_table
 from ..core.learner import Fitted, Learner
+from ..core.names import column_order
 from ..core.tasks import Task
 from ..linalg import blocks
 from ..linalg.arrays import Array, Source
+from . import routing
+from .tally import Tally
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -28,14 +31,16 @@ class Snapshot:
     learner: Learner
     schema: Schema
     solved: Fitted | None = None  # a stream puts this off until it is used
+    tally: Tally | None = None  # of a stream, unless it was saved in version 1
 
     @cached_property
     def fitted(self) -> Fitted:
         if self.solved is not None:
             return self.solved
         assert isinstance(self.schema, Stream)
+        stream = self.schema if self.tally is None else self.tally.counted(self.schema)
         with np.errstate(all="ignore"):
-            return self.learner.solve(self.schema)
+            return self.learner.solve(stream)
 
     def aligned(self, X: Any) -> Source:
         """New rows, with their columns in the order of the fit."""
@@ -67,6 +72,10 @@ class Model:
     get_params = arguments.get_params
     set_params = arguments.set_params
     __repr__ = arguments.describe
+    get_metadata_routing = routing.get_metadata_routing
+    set_fit_request = routing.set_fit_request
+    set_partial_fit_request = routing.set_partial_fit_request
+    set_score_request = routing.set_score_request
 
     def learner(self) -> Learner:
         """The recipe that the arguments describe. This is where they are checked."""
@@ -74,7 +83,7 @@ class Model:
 
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
         """The checked data that `fit` would learn from."""
-        data = Dataset.of(self.task, X, y, sample_weight, groups)
+        data = Dataset.of(self.task, X, y, sample_weight, groups).counted()
         data.require_enough()
         return data
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from ..core.names import comparable
 from ..core.parameters import require_choice
 from ..core.text import table
 from ..linalg import blocks
@@ -46,7 +47,8 @@ class Reducing(Model):
         """The names of the columns that `transform` gives."""
         columns = self.snapshot.schema.columns
         if input_features is not None:
-            if columns.names and tuple(map(str, input_features)) != columns.names:
+            given, fitted = comparable(list(map(str, input_features)), columns.names or ())
+            if fitted and given != fitted:
                 raise ValueError("input_features is not equal to feature_names_in_; leave it out")
             if len(input_features) != columns.count:
                 raise ValueError(

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.inputs import OUT_OF_RANGE
 from ..core.learner import Fitted
 from ..core.losses import explained_share, response_spread
+from ..core.names import require_same_row_order
 from ..core.parameters import is_count, require
-from ..core.targets import as_labels, as_responses, as_weights
+from ..core.targets import as_labels, as_weights, require_some_weight
 from ..core.tasks import Classification, Regression
 from ..linalg import blocks
 from ..linalg.arrays import Array, log_softmax
@@ -30,22 +32,32 @@ class Regressor(Model):
         """R² of the predictions for X, averaged over the responses."""
         predicted = np.asarray(self.predict(X))
         n = len(predicted)
-        Y, weights = as_responses(y, n)[0], as_weights(sample_weight, n)
-        if Y.size != predicted.size:
-            raise ValueError(
-                f"y has {Y.shape[1]} responses but the model predicts "
-                f"{predicted.size // n}; pass those it was fitted on"
-            )
-        weights = np.ones(n) if weights is None else weights
-        errors = weights @ (Y - predicted.reshape(n, -1)) ** 2
-        return float(explained_share(errors, response_spread(Y, weights)).mean())
+        weights = _scoring_weights(X, y, sample_weight, n)
+        task, Y = Regression.of(y, n, weights)
+        if task.outputs > 1 or predicted.size > n:  # a lone response may have any name
+            Y = task.continued(self.snapshot.schema.task, Y)[1]
+        with np.errstate(over="ignore"):
+            errors = weights @ (Y - predicted.reshape(n, -1)) ** 2
+            spread = response_spread(Y, weights)
+        if not np.isfinite(spread).all():
+            raise ValueError(OUT_OF_RANGE)
+        return float(explained_share(errors, spread).mean())
 
 
 def accuracy(self: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
     """The share of rows classified rightly."""
     predicted = np.asarray(self.predict(X))
     n = len(predicted)
-    return float(np.average(predicted == as_labels(y, n), weights=as_weights(sample_weight, n)))
+    weights = _scoring_weights(X, y, sample_weight, n)
+    return float(np.average(predicted == as_labels(y, n), weights=weights))
+
+
+def _scoring_weights(X: Any, y: Any, sample_weight: Any, n: int) -> Array:
+    require_same_row_order(X, y=y, sample_weight=sample_weight)
+    if (weights := as_weights(sample_weight, n)) is None:
+        return np.ones(n)
+    require_some_weight(int(np.count_nonzero(weights)))
+    return np.asarray(weights / weights.max())
 
 
 class Classifier(Model):

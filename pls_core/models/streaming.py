@@ -1,5 +1,7 @@
 """`partial_fit`: each chunk adds to a model's moments, which are solved when it is next used."""
 
+import threading
+import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -7,10 +9,16 @@ from typing import Any
 
 from ..core import arguments
 from ..core.dataset import Dataset, Stream
+from ..core.names import require_same_row_order
 from ..core.targets import as_labels
 from ..core.tasks import Classification
 from .attributes import Attribute
 from .model import Model, Snapshot
+from .tally import Tally
+
+# Kept beside the models, since one that held a lock could be neither pickled nor copied.
+_LOCKS: "weakref.WeakValueDictionary[int, threading.Lock]" = weakref.WeakValueDictionary()
+_FINDING_A_LOCK = threading.Lock()
 
 
 @Attribute
@@ -19,6 +27,7 @@ def partial_fit(model: Model) -> Callable[..., Any]:
 
     The model is that of one `fit` on all the chunks, in any order. It is solved when it is
     next used. Classifiers also take `classes`, and learn new classes as they arrive.
+    Threads may share a model, and take turns. Its arguments must not change between chunks.
     """
     if hasattr(model, "snapshot") and not isinstance(model.snapshot.schema, Stream):
         raise AttributeError(
@@ -33,7 +42,20 @@ def _add(
 ) -> Model:
     if getattr(X, "shape", ())[:1] == (0,):
         return model
+    require_same_row_order(X, y=y, sample_weight=sample_weight)
+    with _FINDING_A_LOCK:
+        lock = _LOCKS.setdefault(id(model), threading.Lock())
+    with lock:
+        return _absorb(model, X, y, sample_weight, classes)
+
+
+def _absorb(model: Model, X: Any, y: Any, sample_weight: Any, classes: Any) -> Model:
     before: Snapshot | None = getattr(model, "snapshot", None)
+    if before and (changed := arguments.differing(before.settings, model)):
+        raise ValueError(
+            f"{' and '.join(changed)} changed after the stream began as {before.settings!r}; "
+            "go back to that, or give every chunk to a new model"
+        )
     settings = before.settings if before else arguments.unfitted(model)
     learner = settings.learner()
     chunk = Dataset.of(model.task, before.aligned(X) if before else X, y, sample_weight)
@@ -47,4 +69,7 @@ def _add(
         task, encoded = task.continued(stream.task, encoded)
     chunk = replace(chunk, columns=(stream or chunk).columns, task=task, y=encoded)
     moments = learner.guarded(chunk.X, chunk.columns.names, learner.absorb, stream, chunk)
-    return model.restore(Snapshot(settings, learner, Stream(chunk.columns, task, moments)))
+    earlier = before.tally if before else Tally()
+    tally = None if earlier is None else earlier.after(chunk)
+    stream = Stream(chunk.columns, task, moments)
+    return model.restore(Snapshot(settings, learner, stream, tally=tally))

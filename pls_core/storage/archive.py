@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,7 @@ from ..linalg.memory import require_memory
 _HEADER = "pls_core"
 _DAMAGE = (
     zipfile.BadZipFile, EOFError, LookupError, TypeError, ValueError, AttributeError, OSError,
-    RuntimeError, AssertionError,
+    RuntimeError, AssertionError, zlib.error,
 )  # fmt: skip
 
 
@@ -61,6 +62,9 @@ def _read(archive: Any, path: object, newest: int) -> tuple[int, Any]:
         raise _Refused(f"{path} is not a pls_core model; load only files written by pls_core.save")
     cells = sum(member.file_size for member in archive.zip.infolist()) / 8
     require_memory(cells, f"loading {path}", "load it on a larger machine")
+    # NumPy trusts an array's header, and may stop before the end, where the checksum is compared.
+    if damaged := archive.zip.testzip():
+        raise ValueError(f"the checksum of {damaged} is wrong")
     members = {name: archive[name] for name in archive.files}
     header = json.loads(
         members[_HEADER].tobytes(),

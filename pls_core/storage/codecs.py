@@ -1,5 +1,7 @@
 """Between objects and the tree in a file, by the table in `format`. Nothing else is ever built."""
 
+import importlib
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,8 +9,10 @@ import numpy as np
 
 from ..core import arguments
 from ..core.dataset import Stream
+from ..core.targets import priors_by_name
 from ..models.model import Model, Snapshot
 from ..models.reducing import Reducing
+from ..models.tally import Tally
 from .format import PUBLIC, RECORDS
 
 _PUBLIC = {kind.__name__: kind for kind in PUBLIC}
@@ -25,6 +29,7 @@ def encode_whole(model: Any) -> dict[str, Any]:
         "settings": _encode(snapshot.settings),
         "schema": _encode(snapshot.schema),
         "fitted": _encode(snapshot.solved),
+        "tally": snapshot.tally,
         "output": getattr(model, "output_format", None),
     }
 
@@ -42,7 +47,8 @@ def decode_whole(tree: dict[str, Any]) -> Model:
     model: Model = arguments.unfitted(settings)
     if isinstance(model, Reducing):
         model.set_output(transform=tree["output"])
-    return model.restore(Snapshot(settings, settings.learner(), schema, fitted))
+    tally = Tally(*tree["tally"]) if tree.get("tally") else None
+    return model.restore(Snapshot(settings, settings.learner(), schema, fitted, tally))
 
 
 def _fields(tag: str) -> Iterator[tuple[str, str, list[str]]]:
@@ -65,7 +71,7 @@ def _encode(value: Any) -> Any:
         given = arguments.get_params(value, deep=False)
         return {
             "class": type(value).__name__,
-            "arguments": {k: _encode(v) for k, v in given.items()},
+            "arguments": {k: _encode_field(k, v) for k, v in given.items()},
         }
     if tag := _TAGS.get(type(value)):
         record = {"tag": tag}
@@ -75,8 +81,10 @@ def _encode(value: Any) -> Any:
             field = getattr(value, attribute)
             if shape and field is not None:
                 field = field.squeeze(tuple(axis for axis, size in enumerate(shape) if size == "1"))
-            record[key] = _encode(field)
+            record[key] = _encode_field(key, field)
         return record
+    if type(value) is getattr(sys.modules.get("pandas"), "Interval", None):  # a label from pd.cut
+        return {"interval": list(map(_encode, (value.left, value.right, value.closed)))}
     if hasattr(value, "__array__"):
         array = np.asarray(value)
         return (
@@ -86,6 +94,11 @@ def _encode(value: Any) -> Any:
         f"cannot save a model that holds a {type(value).__name__}; use text or numbers as labels, "
         "and pls_core's own steps"
     )
+
+
+def _encode_field(key: str, value: Any) -> Any:
+    # As an array, a Series would lose the names that say whose priors they are.
+    return _encode(priors_by_name(value) if key == "priors" else value)
 
 
 def _decode(node: Any) -> Any:
@@ -100,6 +113,8 @@ def _decode(node: Any) -> Any:
         return _PUBLIC[node["class"]](**{k: _decode(v) for k, v in node["arguments"].items()})
     if "objects" in node:
         return np.array(each("objects"), dtype=object)
+    if "interval" in node:
+        return importlib.import_module("pandas").Interval(*each("interval"))
     if "keys" in node:
         return dict(zip(each("keys"), each("values")))
     return each("list") if "list" in node else tuple(each("tuple"))
