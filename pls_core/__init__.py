@@ -22,10 +22,12 @@ _NAMES = {
     "models.qda": "QDA",
     "preprocessing": "MSC SNV SavitzkyGolay Step Transform preprocess",
     "storage": "load save",
+    "validation.classification": "ClassificationResult",
     "validation.comparison": "Comparison compare",
     "validation.cross_validation": "cross_validate",
     "validation.permutation": "PermutationResult permutation_test",
-    "validation.results": "ClassificationResult RegressionResult Result",
+    "validation.regression": "RegressionResult",
+    "validation.results": "Result",
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 
@@ -83,10 +85,12 @@ if TYPE_CHECKING:
     from .models.qda import QDA
     from .preprocessing import MSC, SNV, SavitzkyGolay, Step, Transform, preprocess
     from .storage import load, save
+    from .validation.classification import ClassificationResult
     from .validation.comparison import Comparison, compare
     from .validation.cross_validation import cross_validate
     from .validation.permutation import PermutationResult, permutation_test
-    from .validation.results import ClassificationResult, RegressionResult, Result
+    from .validation.regression import RegressionResult
+    from .validation.results import Result
 else:  # hidden from type checkers, so that they refuse a misspelt name
 
     def __getattr__(name: str) -> object:

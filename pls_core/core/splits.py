@@ -1,13 +1,16 @@
 """Turning the user's `cv` into folds."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from ..linalg import blocks, memory
-from ..linalg.arrays import Array, Source
+from ..linalg import memory
+from ..linalg.arrays import Array
+from .copies import identical_rows
+from .copies import row_hashes as row_hashes  # noqa: F401
 from .dataset import Dataset
+from .errors import warn
+from .given_splits import FORMS, lists_splits, partitions_of
 from .parameters import is_count, require, require_count
 from .plans import IGNORED, TRAINED, Folds
 from .targets import as_groups, by_first_appearance
@@ -16,31 +19,69 @@ MOST_LEFT_OUT_SINGLY = 100
 DEFAULT_FOLDS = 10
 # A classifier keeps K × G logits for each held-out unit, and this many settle its two choices.
 MOST_HELD_OUT_TO_CALIBRATE = 20_000
-_FORMS = '"loo", a number of folds (2 or more), one fold label for each row, or a splitter'
+# Fewer folds hold more pairs; more leave more rows to train on.
+_FOLDS_FOR_PAIRS = 5
 
 
 def make_folds(
-    cv: Any, data: Dataset, repeats: int = 1, seed: int = 0, stratify: bool = True
+    cv: Any,
+    data: Dataset,
+    repeats: int = 1,
+    seed: int = 0,
+    stratify: bool = True,
+    *,
+    copies: Array | None = None,
+    groups: Any = None,
 ) -> Folds:
+    """`copies` are from `find_copies`. `groups` are the labels as the user gave them."""
     require_count("repeats", repeats)
     require_count("seed", seed, least=0)
     expected = "1 unless cv is a number of folds, because other splits are the same each time"
     require(repeats == 1 or is_count(cv), "repeats", repeats, expected)
     if cv is None or isinstance(cv, str) or np.isscalar(cv):
-        require(cv is None or cv == "loo" or is_count(cv, least=2), "cv", cv, _FORMS)
+        require(cv is None or cv == "loo" or is_count(cv, least=2), "cv", cv, FORMS)
         memory.require_memory(repeats * data.n, f"{repeats:,} repeats", "ask for fewer")
-        units = np.arange(data.n) if data.groups is None else data.groups
+        units = units_of(data, None if cv == "loo" else copies)
         codes = data.task.strata(data.y) if stratify else None
         dealt = [_deal(units, data.weights, codes, cv, [seed, repeat]) for repeat in range(repeats)]
-        return Folds(np.stack(dealt))
-    if _gives_pairs(cv):
-        folds = Folds(_from_pairs(_pairs(cv, data), data.n))
+        folds = Folds(np.stack(dealt))
     else:
-        given = list(cv) if isinstance(cv, range) else cv
-        folds = Folds(np.asarray(as_groups(given, data.n, "cv"))[None])
-    for labels in folds.labels:
-        _check_partition(labels, data)
+        if lists_splits(cv, data.n):
+            folds = Folds(partitions_of(cv, data, groups))
+        else:
+            given = list(cv) if isinstance(cv, range) else cv
+            folds = Folds(np.asarray(as_groups(given, data.n, "cv"))[None])
+        for labels in folds.labels:
+            _check_partition(labels, data)
+    if copies is not None:
+        _warn_of_parted_copies(folds, copies)
     return folds
+
+
+def units_of(data: Dataset, copies: Array | None) -> Array:
+    """(n,) what counts as one independent sample: a group, a row with its copies, or a row."""
+    if data.groups is not None:
+        return data.groups
+    return np.arange(data.n) if copies is None else copies
+
+
+def merged_folds(folds: Folds, data: Dataset, seed: int, stratify: bool = True) -> Folds | None:
+    """A few large folds made of whole small ones, so that classes are held out together.
+
+    None if there are too few, or if they are no partition, as in a time series.
+    """
+    units = folds.labels[0] if folds.labels[0].min() >= 0 else data.groups
+    if units is None:
+        return None
+    units, used = by_first_appearance(units), data.row_weights > 0
+    leaders = np.unique(units[used], return_index=True)[1]
+    most = len(leaders) // 2
+    if stratify:
+        most = min(most, max(2, np.sort(np.bincount(data.y[used][leaders], minlength=2))[-2]))
+    if most < 2:
+        return None
+    count, codes = min(most, _FOLDS_FOR_PAIRS), data.y if stratify else None
+    return Folds(_deal(units, data.weights, codes, count, [seed, 0])[None])
 
 
 def inner_labels(units: Array, weights: Array, codes: Array | None) -> Array:
@@ -58,34 +99,11 @@ def inner_labels(units: Array, weights: Array, codes: Array | None) -> Array:
 
 
 def inseparable(data: Dataset) -> Array:
-    """Units for inner splits: the user's groups, joined wherever they share an identical row."""
-    copies = by_first_appearance(row_hashes(data.X))
-    return copies if data.groups is None else join(copies, data.groups)
+    """Units for inner splits: the user's groups, or else identical rows.
 
-
-def join(left: Array, right: Array) -> Array:
-    """The coarsest grouping in which rows that share either label are together."""
-    units = left
-    while True:
-        before = units
-        for labels in (right, left):
-            lowest = np.full(labels.max() + 1, len(units))
-            np.minimum.at(lowest, labels, units)
-            units = lowest[labels]
-        if (units == before).all():
-            return by_first_appearance(units)
-
-
-def row_hashes(X: Source) -> Array:
-    """(n,) integers that are equal for equal rows. Exact arithmetic, so position cannot matter."""
-    odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
-
-    def of_block(block: Array) -> Array:
-        bits = np.add(block, 0.0, dtype=float).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        bits ^= bits >> 31
-        return np.asarray(np.einsum("ij,j->i", bits, odd))
-
-    return blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 8)
+    Whether those are copies is not asked: the answer for a fold would depend on other rows.
+    """
+    return identical_rows(data.X) if data.groups is None else data.groups
 
 
 def _deal(
@@ -110,7 +128,7 @@ def _deal(
         if count > len(leaders):
             raise ValueError(
                 f"cv asks for {count} folds but there are only {len(leaders)} rows "
-                'or groups; ask for fewer, or pass cv="loo"'
+                'or groups (copies of a row count once); ask for fewer, or pass cv="loo"'
             )
         order = np.random.default_rng(seed).permutation(len(leaders))
         if codes is not None:
@@ -122,45 +140,6 @@ def _deal(
     return np.asarray(folds[units])
 
 
-def _gives_pairs(cv: Any) -> bool:
-    if isinstance(cv, (list, tuple)):
-        return bool(cv) and isinstance(cv[0], (list, tuple)) and len(cv[0]) == 2
-    splits = hasattr(cv, "split") and not hasattr(cv, "__len__")
-    return splits or hasattr(cv, "get_n_splits") or hasattr(cv, "__next__")
-
-
-def _pairs(cv: Any, data: Dataset) -> Iterable[tuple[Any, Any]]:
-    pairs: Iterable[tuple[Any, Any]] = cv
-    if hasattr(cv, "split"):
-        strata = data.task.strata(data.y)
-        y = data.task.decoded(data.y) if strata is None else strata
-        pairs = cv.split(data.X, y, data.groups)
-    return pairs
-
-
-def _from_pairs(pairs: Iterable[tuple[Any, Any]], n: int) -> Array:
-    """Pack consecutive (train, test) pairs into one partition for as long as they fit in it."""
-    partitions: list[Array] = []
-    fold = 0
-    for train, test in pairs:
-        train, test = np.arange(n)[train], np.arange(n)[test]
-        uses = np.bincount(np.concatenate([train, test]), minlength=n)
-        if uses.max() > 1 or not len(test):
-            raise ValueError(
-                "a split of cv tests no row, or uses a row twice, as in both its "
-                "training and its test rows; give splits that keep them apart"
-            )
-        last = partitions[-1] if partitions else None
-        if last is None or (last[test] != TRAINED).any() or ((last == IGNORED) == uses).any():
-            partitions.append(np.where(uses, TRAINED, IGNORED).astype(np.int32))
-            fold = 0
-        partitions[-1][test] = fold
-        fold += 1
-    if not partitions:
-        raise ValueError(f"cv gave no splits (a generator can be used once); pass {_FORMS}")
-    return np.stack(partitions)
-
-
 def _check_partition(labels: Array, data: Dataset) -> None:
     used = labels != IGNORED
     if len(np.unique(labels[used & (data.row_weights > 0)])) < 2:
@@ -168,12 +147,27 @@ def _check_partition(labels: Array, data: Dataset) -> None:
             "a fold of cv leaves no rows to train on, or has none to test; "
             "give at least two folds with weight"
         )
-    if data.groups is not None:
-        side = np.empty(data.groups.max() + 1, labels.dtype)
-        side[data.groups[used]] = labels[used]
-        straddles = used & (side[data.groups] != labels)
-        if straddles.any():
-            raise ValueError(
-                f"cv splits the group of row {straddles.argmax()} between training and test "
-                "rows; pass a number of folds, or a splitter that keeps groups whole"
+    if data.groups is not None and (parted := _parted(labels, data.groups)).any():
+        raise ValueError(
+            f"cv splits the group of row {parted.argmax()} between training and test "
+            "rows; pass a number of folds, or a splitter that keeps groups whole"
+        )
+
+
+def _warn_of_parted_copies(folds: Folds, copies: Array) -> None:
+    for labels in folds.labels:
+        if (parted := _parted(labels, copies)).any():
+            message = (
+                f"row {parted.argmax()} has copies in X, and cv trains on one while it tests "
+                "another, which flatters the model; leave cv out or pass a number of folds. "
+                "If they are separate samples, pass groups=np.arange(len(X))"
             )
+            return warn(UserWarning(message))
+
+
+def _parted(labels: Array, units: Array) -> Array:
+    """(n,) True for some row of each unit that straddles a split."""
+    used = labels != IGNORED
+    side = np.empty(units.max() + 1, labels.dtype)
+    side[units[used]] = labels[used]
+    return np.asarray(used & (side[units] != labels))

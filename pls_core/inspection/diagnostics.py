@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.copies import find_copies
 from ..core.parameters import require_level
 from ..core.plans import Folds
 from ..core.splits import inner_labels, inseparable, make_folds
@@ -15,6 +16,7 @@ from ..models.reducing import Reducing
 from ..models.roles import Regressor
 from .outliers import Outliers, distances
 from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
+from .residuals import judged_residuals
 from .training import refits, training_data
 
 
@@ -110,7 +112,8 @@ def diagnose(
     """Limits and prediction intervals for a fitted model, given its training rows again.
 
     Training residuals are too small to judge new rows by, so the Q limit for new rows and the
-    intervals come from rows held out by `cv`. The default keeps identical rows together.
+    intervals come from rows held out by `cv`. So do the residuals that show a wrong y. The
+    default keeps groups, or else identical rows, together.
     """
     require_level("level", level)
     data = training_data(model, X, y, sample_weight, groups)
@@ -124,7 +127,7 @@ def diagnose(
     folds = (
         Folds(inner_labels(inseparable(data), weights, None)[None])
         if cv is None
-        else make_folds(cv, data)
+        else make_folds(cv, data, copies=find_copies(data), groups=groups)
     )
     if not len(folds):
         raise ValueError(
@@ -138,9 +141,10 @@ def diagnose(
         t2, held_q[slots] = distances(refitted, rows)
         if responses:
             inflation = _inflation(t2, refitted.inner.projection.x.count.item())
-            errors[slots] = (data.y[folds.rows[slots]] - refitted.values(rows)) ** 2 / inflation[
-                :, None
-            ]
+            residuals = data.y[folds.rows[slots]] - refitted.values(rows)
+            errors[slots] = residuals / np.sqrt(inflation)[:, None]
+    # A row that is held out in several repeats is still one row.
+    shares = weights[folds.rows] / np.bincount(folds.rows)[folds.rows]
     t2, q = distances(fitted, data.X)
     training = Outliers(
         t2,
@@ -149,16 +153,15 @@ def diagnose(
         scaled_chi2_quantile(level, q, weights),
         fitted,
         data.X,
+        *(judged_residuals(errors, folds.rows, shares, data, level) if responses else (None, None)),
     )
-    # A row that is held out in several repeats is still one row.
-    shares = weights[folds.rows] / np.bincount(folds.rows)[folds.rows]
     frozen = copy.copy(model)  # a later fit of `model` must not change these limits
     return Diagnostics(
         level,
         training,
         K * (n * n - 1) / (n * (n - K)) * f_quantile(level, K, n - K),
         bound_for_the_next(level, held_q, shares),
-        np.sqrt([bound_for_the_next(level, column, shares) for column in errors.T]),
+        np.sqrt([bound_for_the_next(level, column**2, shares) for column in errors.T]),
         frozen,
     )
 

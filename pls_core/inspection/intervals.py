@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.copies import find_copies
 from ..core.dataset import Dataset
 from ..core.parameters import require_count, require_level
 from ..core.plans import Draws
@@ -70,7 +71,7 @@ def jackknife(
     They err on the wide side: the jackknife overstates a variance (Efron and Stein 1981).
     """
     data = _checked(model, X, y, level, sample_weight, groups)
-    folds = make_folds(cv, data)
+    folds = make_folds(cv, data, copies=find_copies(data), groups=groups)
     if len(folds.labels) > 1 or len(folds.rows) < data.n:
         raise ValueError(
             'the jackknife must leave each row out exactly once; pass cv="loo" or a number of folds'
@@ -100,7 +101,10 @@ def bootstrap(
     seed: int = 0,
     progress: bool = True,
 ) -> CoefficientIntervals:
-    """Percentile intervals for a fitted model, from rows or groups drawn with replacement."""
+    """Percentile intervals for a fitted model, from rows or groups drawn with replacement.
+
+    Without groups, a row and its copies are drawn as one.
+    """
     require_count("n_resamples", n_resamples, least=2)
     data = _checked(model, X, y, level, sample_weight, groups)
     if data.groups is not None and np.count_nonzero(np.bincount(data.groups, data.row_weights)) < 2:
@@ -113,9 +117,10 @@ def bootstrap(
         f"{n_resamples:,} sets of coefficients",
         "ask for fewer resamples, or use the jackknife",
     )
+    units = find_copies(data) if data.groups is None else data.groups
     drawn = np.empty((n_resamples, *coef.shape))
     for fit, refitted in refits(
-        model, data, Draws(np.arange(n_resamples), data.groups, data.n, seed), progress
+        model, data, Draws(np.arange(n_resamples), units, data.n, seed), progress
     ):
         drawn[fit] = refitted.inner.projection.coefficients()
     lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")

@@ -22,6 +22,9 @@ class Outliers:
         (m,) Q = ‖z - Pt‖², for the standardised row z and the loadings P.
     t2_limit, q_limit
         A row above either is `flagged`.
+    y_residuals, y_limit
+        For the training rows of a regression: (m, q) held-out residuals in robust standard
+        deviations, and the size beyond which a row is `flagged` too. Otherwise None.
 
     Example
     -------
@@ -39,11 +42,20 @@ class Outliers:
     q_limit: float
     _fitted: Prepared[Reduction] = field(repr=False)
     _rows: Source = field(repr=False)
+    y_residuals: Array | None = None
+    y_limit: float | None = None
+
+    @property
+    def y_flagged(self) -> Array:
+        """(m,) True where a response is far from its held-out prediction."""
+        if self.y_residuals is None or self.y_limit is None:
+            return np.zeros(len(self.t2), bool)
+        return np.asarray((np.abs(self.y_residuals) > self.y_limit).any(axis=1))
 
     @property
     def flagged(self) -> Array:
-        """(m,) True where either limit is passed."""
-        return np.asarray((self.t2 > self.t2_limit) | (self.q > self.q_limit))
+        """(m,) True where any limit is passed."""
+        return np.asarray((self.t2 > self.t2_limit) | (self.q > self.q_limit) | self.y_flagged)
 
     @property
     def t2_contributions(self) -> Array:

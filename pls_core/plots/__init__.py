@@ -15,8 +15,11 @@ from ..inspection.outliers import Outliers
 from ..inspection.quantiles import f_quantile
 from ..linalg.arrays import Array
 from ..models.attributes import projection_of
+from ..validation.classification import ClassificationResult
 from ..validation.permutation import PermutationResult
-from ..validation.results import ClassificationResult, RegressionResult, Result
+from ..validation.regression import RegressionResult
+from ..validation.results import Result
+from ..validation.statistics import TITLES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,15 +28,22 @@ _MOST_NAMES = 25  # more labels than this would overlap
 _MARKERS = "osD^v<>PX*"
 
 
-def error_curve(result: Result, ax: Axes | None = None, label: str | None = None) -> Axes:
-    """Cross-validated error against the number of components. The least is ringed."""
-    best, ax = result.best(), _axes(ax)
-    counts, errors = np.asarray(result.n_components), result.error
+def error_curve(
+    result: Result,
+    ax: Axes | None = None,
+    label: str | None = None,
+    *,
+    statistic: str | None = None,
+) -> Axes:
+    """The figure that `result.best` goes by, against the number of components. It is ringed."""
+    statistic = statistic or result.statistic
+    best, ax = result.best(statistic=statistic), _axes(ax)
+    counts, errors = np.asarray(result.n_components), result.values(statistic)
     (line,) = ax.plot(counts, errors, marker=".", label=_text(label or ""))
     ax.plot(best, errors[best - 1], "o", color=line.get_color(), markersize=11, fillstyle="none")
     ax.locator_params(axis="x", integer=True)
-    measure = "RMSECV" if isinstance(result, RegressionResult) else "held-out error rate"
-    ax.set(xlabel="components", ylabel=measure)
+    rmse = isinstance(result, RegressionResult) and statistic == "error"
+    ax.set(xlabel="components", ylabel="RMSECV" if rmse else f"held-out {TITLES[statistic]}")
     if label:
         _legend(ax)
     return ax
@@ -121,17 +131,24 @@ def predicted(
     ax.axline((measured[0], measured[0]), slope=1, color="grey", linewidth=0.8)
     rmse, q2 = result.rmse[entry, response], result.q2_by_response[entry, response]
     ax.set(xlabel=f"measured {name}", ylabel=f"held-out prediction of {name}")
-    ax.set_title(f"RMSECV {rmse:.4g}, Q² {q2:.3f}")
+    ax.set_title(f"{_which(result, entry)}: RMSECV {rmse:.4g}, Q² {q2:.3f}")
     return ax
 
 
 def outliers(found: Outliers, names: Any = None, ax: Axes | None = None) -> Axes:
-    """T² against Q with their limits. The rows furthest past them are named, or numbered."""
+    """T² against Q with their limits. The rows furthest past them are named, or numbered.
+
+    A cross marks a row whose response is far from its held-out prediction.
+    """
     ax, flagged = _axes(ax), found.flagged
     ax.scatter(found.t2, found.q, s=16, c=np.where(flagged, "C3", "C0"))
     ax.axvline(found.t2_limit, color="grey", linewidth=0.8, linestyle="--")
     ax.axhline(found.q_limit, color="grey", linewidth=0.8, linestyle="--")
     excess = np.maximum(found.t2 / found.t2_limit, found.q / (found.q_limit or 1))
+    if (wrong := found.y_flagged).any():
+        ax.scatter(found.t2[wrong], found.q[wrong], s=90, c="C3", marker="x", label="outlying y")
+        _legend(ax)
+        excess[wrong] = np.inf
     for row in np.argsort(-excess)[: min(flagged.sum(), _MOST_NAMES)]:
         name = _text(row if names is None else np.asarray(names)[row])
         point = found.t2[row], found.q[row]
@@ -143,9 +160,9 @@ def outliers(found: Outliers, names: Any = None, ax: Axes | None = None) -> Axes
 def confusion(
     result: ClassificationResult, n_components: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Held-out counts: true classes down, predicted across."""
+    """Held-out counts, averaged over any repeats: true classes down, predicted across."""
     _require_kind(result, ClassificationResult, "predicted")
-    counts, ax = result.confusion(n_components), _axes(ax)
+    counts, ax = result.confusion(n_components, per_repeat=True), _axes(ax)
     ax.imshow(counts, cmap="Blues", vmin=0)
     shown = np.arange(0, len(counts), -(-len(counts) // _MOST_NAMES))
     names = [_text(name) for name in result.classes[shown]]
@@ -153,21 +170,30 @@ def confusion(
     ax.set_yticks(shown, names)
     for row, column in np.argwhere(counts) if len(counts) <= _MOST_NAMES else ():
         colour = "white" if counts[row, column] > counts.max() / 2 else "black"
-        ax.text(column, row, f"{counts[row, column]:g}", ha="center", va="center", color=colour)
+        ax.text(
+            column,
+            row,
+            f"{round(counts[row, column], 2):g}",
+            ha="center",
+            va="center",
+            color=colour,
+        )
     ax.set(xlabel="predicted class", ylabel="true class")
+    repeated = ", mean per repeat" if np.bincount(result.rows).max() > 1 else ""
+    ax.set_title(_which(result, result.entry(n_components)) + repeated)
     return ax
 
 
 def permutations(test: PermutationResult, ax: Axes | None = None) -> Axes:
-    """The errors with shuffled labels, and the error with the true ones."""
-    ax, values = _axes(ax), np.unique(test.permuted_errors.round(12))
+    """The statistic with shuffled labels, and with the true ones."""
+    ax, values = _axes(ax), np.unique(test.permuted.round(12))
     # Error rates take few values, which even bins would cut unevenly.
     step = np.diff(values).min(initial=1.0)
     few = np.ptp(values) < 60 * step and len(values) > 1
     bins = np.arange(values[0] - step / 2, values[-1] + step, step).tolist() if few else 30
-    ax.hist(test.permuted_errors, bins=bins, color="C7", label="shuffled labels")
-    ax.axvline(test.error, color="C3", label=f"true labels, p = {test.p_value:.3g}")
-    ax.set(xlabel="cross-validated error", ylabel="permutations")
+    ax.hist(test.permuted, bins=bins, color="C7", label="shuffled labels")
+    ax.axvline(test.observed, color="C3", label=f"true labels, p = {test.p_value:.3g}")
+    ax.set(xlabel=f"cross-validated {TITLES[test.statistic]}", ylabel="permutations")
     _legend(ax)
     return ax
 
@@ -185,6 +211,16 @@ def _axes(ax: Axes | None) -> Axes:
 def _text(name: object) -> str:
     """Users' names stay text: matplotlib reads $…$ as mathematics and hides a leading _."""
     return re.sub("^_", " _", str(name).replace("$", r"\$"))
+
+
+def _which(result: Result, entry: int) -> str:
+    """The model that a plot of one entry shows."""
+    if result.n_components is not None:
+        return f"{entry + 1} component{'s' * (entry > 0)}"
+    if result.fold_components is None:
+        return _text(result.model.partition("(")[0])
+    ends = sorted({result.fold_components.min(), result.fold_components.max()})
+    return f"{' to '.join(map(str, ends))} component{'s' * int(ends[-1] != 1)}, chosen in each fold"
 
 
 def _legend(ax: Axes) -> None:

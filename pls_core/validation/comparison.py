@@ -7,6 +7,7 @@ import numpy as np
 from ..core.parameters import require_count
 from .results import Result
 from .signs import sign_flip_p_values
+from .statistics import TITLES
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,9 @@ class Comparison:
     first_error, second_error
         The held-out errors. `difference` is the first less the second.
     p_value
-        Two-sided.
+        Two-sided, for the difference in the statistic.
+    statistic, first, second
+        The name of the figure that was tested, and its value for each model.
 
     Example
     -------
@@ -37,6 +40,9 @@ class Comparison:
     first_error: float
     second_error: float
     p_value: float
+    statistic: str
+    first: float
+    second: float
 
     @property
     def difference(self) -> float:
@@ -45,8 +51,8 @@ class Comparison:
 
     def __str__(self) -> str:
         return (
-            f"error {self.first_error:.4g} against {self.second_error:.4g}: "
-            f"difference {self.difference:+.4g}, p = {self.p_value:.4g}"
+            f"{TITLES[self.statistic]} {self.first:.4g} against {self.second:.4g}: "
+            f"difference {self.first - self.second:+.4g}, p = {self.p_value:.4g}"
         )
 
 
@@ -55,13 +61,14 @@ def compare(
     second: Result,
     n_components: tuple[int | None, int | None] = (None, None),
     *,
+    statistic: str | None = None,
     n_permutations: int = 9999,
     seed: int = 0,
 ) -> Comparison:
     """Test whether two results differ, by flipping the sign of each group's difference in loss.
 
     Both must come from the same rows and folds. `n_components` picks an entry of each; the
-    default is each model as given.
+    default is each model as given. `statistic` is as for `Result.best`.
     """
     require_count("n_permutations", n_permutations)
     for name in ("rows", "folds", "y", "weights", "groups"):
@@ -71,6 +78,15 @@ def compare(
                 "cross-validate both with the same y, cv, groups and seed"
             )
     a, b = first.entry(n_components[0]), second.entry(n_components[1])
-    differences = first.group_losses(a) - second.group_losses(b)
+    if statistic is None:  # if either model ignores the responses' units, so does the test
+        statistic = second.statistic if first.statistic == "error" else first.statistic
+    differences = first.group_losses(a, statistic) - second.group_losses(b, statistic)
     p_value = sign_flip_p_values(differences[None], n_permutations, seed, two_sided=True)
-    return Comparison(float(first.error[a]), float(second.error[b]), float(p_value[0]))
+    return Comparison(
+        float(first.error[a]),
+        float(second.error[b]),
+        float(p_value[0]),
+        statistic,
+        float(first.values(statistic)[a]),
+        float(second.values(statistic)[b]),
+    )

@@ -1,21 +1,28 @@
 """`cross_validate`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypedDict, overload
 
 import numpy as np
 
+from ..core.copies import find_copies
 from ..core.dataset import Dataset
 from ..core.errors import FewerComponentsWarning, warn
 from ..core.learner import HeldOut, Learner
+from ..core.losses import SquaredError
 from ..core.plans import Folds
 from ..core.progress import Progress, Tick, ignore
-from ..core.splits import make_folds
+from ..core.splits import make_folds, merged_folds, units_of
+from ..core.tasks import Classification, Regression
 from ..learners.foreign import Foreign
 from ..linalg import blocks
+from ..linalg.arrays import Array
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
+from .classification import ClassificationResult
 from .executors import PIECES, run_pieces
-from .results import ClassificationResult, RegressionResult, result_of
+from .pairs import Pairs, holds_pairs
+from .regression import RegressionResult
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -79,10 +86,12 @@ def cross_validate(
         ``n_components="auto"`` this is nested cross-validation.
     cv
         "loo", a number of folds (shuffled by `seed`, stratified for classifiers), one fold
-        label for each row, a scikit-learn splitter, or (train, test) pairs. The default leaves
-        out one group or row at a time up to 100 of them, and takes 10 folds beyond.
+        label for each row, lists of held-out rows, a scikit-learn splitter, or (train, test)
+        pairs. The default leaves out one group or row at a time up to 100 of them, and takes
+        10 folds beyond.
     groups
         A label for each row. Rows of one group never straddle a split, inner splits included.
+        Without groups, the default and numbered folds keep the copies of a row together.
     sample_weight
         How often each row occurs. Used in the fits and in the errors.
     repeats
@@ -95,12 +104,16 @@ def cross_validate(
     Returns a `RegressionResult` or a `ClassificationResult`.
     """
     learner, data = prepared(model, X, y, sample_weight, groups)
-    folds = make_folds(cv, data, repeats, seed)
-    with Progress("cross-validating", len(folds), progress) as bar:
-        if executor is None or blocks.is_dask(data.X):
-            held = held_out(learner, data, folds, bar.advance)
-        else:
-            held = _spread(learner, data, folds, executor, bar.advance)
+    copies = find_copies(data)
+    folds = make_folds(cv, data, repeats, seed, copies=copies, groups=groups)
+
+    def run(folds: Folds) -> HeldOut:
+        with Progress("cross-validating", len(folds), progress) as bar:
+            if executor is None or blocks.is_dask(data.X):
+                return held_out(learner, data, folds, bar.advance)
+            return _spread(learner, data, folds, executor, bar.advance)
+
+    held = run(folds)
     if learner.asked and held.reached.min() < learner.asked:
         least, most = held.reached.min(), held.reached.max()
         warn(
@@ -110,7 +123,16 @@ def cross_validate(
                 "its last prediction"
             )
         )
-    return result_of(repr(model), learner, data, folds, held)
+    task, fields = data.task, _common_fields(learner, data, folds, held, copies)
+    if isinstance(task, Classification):
+        pairs = _pairs(data, folds, held, seed, run)
+        return ClassificationResult(
+            repr(model), classes=task.classes, scores=held.values, pairs=pairs, **fields
+        )
+    assert isinstance(task, Regression)
+    return RegressionResult(
+        repr(model), responses=task.labels, standardised=standardises(learner, data), **fields
+    )
 
 
 def prepared(
@@ -131,6 +153,47 @@ def held_out(learner: Learner, data: Dataset, folds: Folds, tick: Tick = ignore)
     """Of every entry up to the model as given."""
     entries = learner.entries(data)
     return learner.guarded(data.X, data.columns.names, learner.held_out, data, folds, entries, tick)
+
+
+def standardises(learner: Learner, data: Dataset) -> bool:
+    loss = learner.loss(data.task)
+    return isinstance(loss, SquaredError) and loss.standardised
+
+
+def _common_fields(
+    learner: Learner, data: Dataset, folds: Folds, held: HeldOut, copies: Array | None
+) -> dict[str, Any]:
+    task, rows, ungrouped = data.task, folds.rows, data.groups is None and copies is None
+    return dict(
+        y=task.decoded(data.y[rows]),
+        rows=rows,
+        folds=folds.fits,
+        fold_components=held.reached if held.reached.min() >= 0 else None,
+        weights=np.broadcast_to(1.0, len(rows)) if data.weights is None else data.weights[rows],
+        groups=rows if ungrouped else units_of(data, copies)[rows],
+        copies=0 if copies is None else data.n - 1 - int(copies.max()),
+        n_components=np.arange(1, len(held.values) + 1) if learner.asked else None,
+        predictions=task.decoded(held.predicted(task)),
+    )
+
+
+def _pairs(
+    data: Dataset, folds: Folds, held: HeldOut, seed: int, run: Callable[[Folds], HeldOut]
+) -> Pairs | None:
+    """From these folds if they can, or else from one more partition. A result keeps no X."""
+
+    def layout(folds: Folds) -> tuple[Array, Array, Array]:
+        return data.y[folds.rows], folds.fits, data.row_weights[folds.rows]
+
+    if holds_pairs(*(own := layout(folds))):
+        return Pairs(held.values, *own)
+    merged = merged_folds(folds, data, seed)
+    if merged is None or not holds_pairs(*layout(merged)):
+        return None
+    try:
+        return Pairs(run(merged).values, *layout(merged))
+    except ValueError:  # a model may need more rows than these folds leave; the rest still stands
+        return None
 
 
 def _spread(learner: Learner, data: Dataset, folds: Folds, executor: Any, tick: Tick) -> HeldOut:

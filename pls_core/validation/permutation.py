@@ -1,30 +1,40 @@
-"""`permutation_test`: is the cross-validated error better than shuffled labels give?"""
+"""`permutation_test`: does the model predict better than it does shuffled labels?"""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ..core.copies import find_copies
 from ..core.dataset import Dataset
 from ..core.learner import Learner
-from ..core.parameters import require_count
+from ..core.losses import response_spread
+from ..core.parameters import require_choice, require_count
 from ..core.plans import Folds, Shuffles
 from ..core.progress import Progress, Tick, ignore
-from ..core.splits import make_folds
+from ..core.splits import make_folds, merged_folds
+from ..core.tasks import Classification
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
-from .cross_validation import held_out, prepared
+from . import statistics
+from .cross_validation import held_out, prepared, standardises
 from .executors import PIECES, run_pieces
+from .pairs import Pairs
+from .shuffling import moving_parts, shuffles, what_is_shuffled
 
 
 @dataclass(frozen=True, eq=False)
 class PermutationResult:
-    """What `permutation_test` returns. `p_value` = (1 + shuffles that err no more) / (1 + B).
+    """What `permutation_test` returns. `p_value` = (1 + shuffles that do as well) / (1 + B).
 
     Fields
     ------
     error, permuted_errors
         The cross-validated error with the true y, and (B,) with each shuffle of it.
+    statistic, observed, permuted
+        The name of the figure that is tested, and its values in the same way.
+    shuffled
+        What traded its y: "rows", "sets of copies", "whole groups" or "rows within groups".
 
     Example
     -------
@@ -38,18 +48,29 @@ class PermutationResult:
 
     error: float
     permuted_errors: Array
+    statistic: str
+    observed: float
+    permuted: Array
+    shuffled: str
 
     @property
     def p_value(self) -> float:
         """(1 + permutations that do at least as well) / (1 + permutations)."""
-        hits = np.count_nonzero(self.permuted_errors <= self.error * (1 + tolerances.TIE))
-        return (1 + int(hits)) / (1 + len(self.permuted_errors))
+        bar = self._as_error(self.observed) * (1 + tolerances.TIE)
+        hits = np.count_nonzero(self._as_error(self.permuted) <= bar)
+        return (1 + int(hits)) / (1 + len(self.permuted))
+
+    def _as_error(self, values: Array | float) -> Array:
+        higher = self.statistic in statistics.HIGHER_IS_BETTER
+        return np.maximum(1 - values if higher else values, 0)
 
     def __str__(self) -> str:
+        best = self.permuted[self._as_error(self.permuted).argmin()]
+        of = "" if self.shuffled == "rows" else f" of {self.shuffled}"
         return (
-            f"error {self.error:.4g}; with {len(self.permuted_errors)} permutations "
-            f"{self.permuted_errors.mean():.4g} on average and "
-            f"{self.permuted_errors.min():.4g} at best; p = {self.p_value:.4g}"
+            f"{statistics.TITLES[self.statistic]} {self.observed:.4g}; with {len(self.permuted)} "
+            f"permutations{of} {self.permuted.mean():.4g} on average and "
+            f"{best:.4g} at best; p = {self.p_value:.4g}"
         )
 
 
@@ -61,11 +82,15 @@ def permutation_test(
     *,
     cv: Any = None,
     groups: Any = None,
+    statistic: str | None = None,
     seed: int = 0,
     executor: Any = None,
     progress: bool = True,
 ) -> PermutationResult:
     """Cross-validate the model as given with the true y, and again with y shuffled.
+
+    `statistic` is "auc" (the default), "balanced_error" or "error" for a classifier. For a
+    regression it is "error" or "q2", which is the default if the model scales several responses.
 
     Where each group has one y, whole groups swap theirs; otherwise y is shuffled within groups.
     Numbered folds are not stratified here: folds dealt by the true labels would favour them.
@@ -74,32 +99,69 @@ def permutation_test(
     require_count("n_permutations", n_permutations)
     memory.require_memory(n_permutations, f"{n_permutations:,} permutations", "ask for fewer")
     learner, data = prepared(model, X, y, None, groups)
-    folds = make_folds(cv, data, seed=seed, stratify=False)
-    test = _Test(learner, data, folds, cv if hasattr(cv, "get_n_splits") else None, seed)
+    copies = find_copies(data)
+    folds = make_folds(cv, data, seed=seed, stratify=False, copies=copies, groups=groups)
+    statistic, ranked = _statistic_and_folds(statistic, learner, data, folds, copies, seed)
+    splitter = cv if hasattr(cv, "get_n_splits") else None
+    tests = [
+        _Test(learner, data, folds, splitter, groups, statistic if ranked is folds else "error")
+    ]
+    if ranked is not folds:
+        tests.append(_Test(learner, data, ranked, None, None, statistic))
     most = min(
         memory.BATCH // (data.n * max(data.task.outputs, 6)),
         -(-n_permutations // (4 if executor is None else PIECES)),
     )
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
-        observed = test.errors(np.arange(data.n)[None], ignore)[0]
-        jobs, sizes = [(part,) for part in parts], [part.stop - part.start for part in parts]
-        errors = run_pieces(test.run, jobs, sizes, executor, bar.advance)
-    return PermutationResult(float(observed), np.concatenate(errors))
+        error, observed = _figures(tests, np.arange(data.n)[None], ignore)[0].tolist()
+        jobs = [(tests, range(part.start, part.stop), seed, copies) for part in parts]
+        sizes = [part.stop - part.start for part in parts]
+        errors, permuted = np.concatenate(run_pieces(_run, jobs, sizes, executor, bar.advance)).T
+    shuffled = what_is_shuffled(data, copies)
+    return PermutationResult(error, errors, statistic, observed, permuted, shuffled)
 
 
-def shuffles(data: Dataset, numbers: range, seed: int) -> Array:
-    """(B, n) for each numbered permutation, the row that each row takes its y from."""
-    groups = np.arange(data.n) if data.groups is None else data.groups
-    leaders = np.unique(groups, return_index=True)[1]
-    randoms = (np.random.default_rng([seed, 1, number]) for number in numbers)
-    if (data.y == data.y[leaders[groups]]).all():
-        return np.array([random.permutation(leaders) for random in randoms])[:, groups]
-    orders = np.empty((len(numbers), data.n), np.intp)
-    orders[:, np.argsort(groups, kind="stable")] = [
-        np.lexsort((random.random(data.n), groups)) for random in randoms
-    ]
-    return orders
+def _statistic_and_folds(
+    asked: str | None,
+    learner: Learner,
+    data: Dataset,
+    folds: Folds,
+    copies: Array | None,
+    seed: int,
+) -> tuple[str, Folds]:
+    """AUC needs folds with room for pairs. Their sizes decide that, so that y has no say."""
+    classifies = isinstance(data.task, Classification)
+    if asked is not None:
+        require_choice(
+            "statistic", asked, statistics.CLASSIFICATION if classifies else statistics.REGRESSION
+        )
+    if not classifies:
+        default = statistics.regression_default(standardises(learner, data), data.task.outputs)
+        return asked or default, folds
+    parts = moving_parts(data, copies)[folds.rows]
+    roomy = len(np.unique(folds.fits.astype(np.int64) * data.n + parts)) >= 2 * len(folds)
+    if roomy or asked not in (None, "auc"):
+        return asked or "auc", folds
+    if (merged := merged_folds(folds, data, seed, stratify=False)) is not None:
+        return "auc", merged
+    if asked:
+        raise ValueError(statistics.NO_PAIRS)
+    return "balanced_error", folds
+
+
+def _run(
+    tests: list["_Test"], numbers: range, seed: int, copies: Array | None, tick: Tick
+) -> Array:
+    return _figures(tests, shuffles(tests[0].data, numbers, seed, copies), tick)
+
+
+def _figures(tests: list["_Test"], orders: Array, tick: Tick) -> Array:
+    """(B, 2) the error on the user's folds, and the statistic on the last test's."""
+    figures = tests[0].figures(orders, tick)
+    for test in tests[1:]:
+        figures[:, 1] = test.figures(orders, ignore)[:, 1]
+    return figures
 
 
 @dataclass(frozen=True)
@@ -108,28 +170,42 @@ class _Test:
     data: Dataset
     folds: Folds
     splitter: Any  # it may look at y, so it is asked again for each permutation
-    seed: int
+    groups: Any  # as the user gave them, for the splitter
+    statistic: str
 
-    def run(self, part: slice, tick: Tick) -> Array:
-        return self.errors(shuffles(self.data, range(part.start, part.stop), self.seed), tick)
-
-    def errors(self, orders: Array, tick: Tick) -> Array:
-        data, errors = self.data, []
+    def figures(self, orders: Array, tick: Tick) -> Array:
+        """(B, 2) the error and the statistic."""
+        data, figures = self.data, []
         if self.learner.shuffles_together(data) and all(map(self._has_the_same_folds, orders)):
             values = self.learner.guarded(data.X, data.columns.names, self._fold_by_fold, orders)
             tick(len(orders))
-            return data.task.errors(data.task.predicted(values), data.y[orders[:, self.folds.rows]])
+            return self._judged(values, data.task.predicted(values), orders, self.folds)
         for order in orders:
-            shuffled, folds = replace(data, y=data.y[order]), self._folds(order)
-            predicted = held_out(self.learner, shuffled, folds).predicted(data.task)[-1:]
-            errors.append(data.task.errors(predicted, shuffled.y[None, folds.rows]))
+            folds = self._folds(order)
+            held = held_out(self.learner, replace(data, y=data.y[order]), folds)
+            predicted = held.predicted(data.task)[-1:]
+            figures.append(self._judged(held.values[-1:], predicted, order[None], folds))
             tick(1)
-        return np.concatenate(errors)
+        return np.concatenate(figures)
+
+    def _judged(self, values: Array, predicted: Array, orders: Array, folds: Folds) -> Array:
+        y, ones = self.data.y[orders[:, folds.rows]], np.ones(len(folds.rows))
+        errors = figures = self.data.task.errors(predicted, y)
+        if self.statistic == "auc":
+            figures = Pairs(values, y, folds.fits, ones).auc()
+        elif self.statistic == "balanced_error":
+            shares = np.array([statistics.class_shares(own, ones) for own in y])
+            figures = ((predicted != y) * shares).sum(axis=1)
+        elif self.statistic == "q2":
+            spreads = np.array([response_spread(own, ones) for own in y])
+            figures = statistics.mean_q2(((predicted - y) ** 2).sum(axis=1), spreads)
+        return np.column_stack([errors, figures])
 
     def _folds(self, order: Array) -> Folds:
         if self.splitter is None:
             return self.folds
-        return make_folds(self.splitter, replace(self.data, y=self.data.y[order]))
+        shuffled = replace(self.data, y=self.data.y[order])
+        return make_folds(self.splitter, shuffled, groups=self.groups)
 
     def _has_the_same_folds(self, order: Array) -> bool:
         return self.splitter is None or np.array_equal(self._folds(order).labels, self.folds.labels)

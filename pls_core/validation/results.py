@@ -1,24 +1,19 @@
-"""What `cross_validate` returns. Every figure comes from the pooled held-out predictions."""
+"""What every result of `cross_validate` has: predictions, a table, and rules to choose by."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
-from ..core.dataset import Dataset
-from ..core.learner import HeldOut, Learner
-from ..core.losses import explained_share, response_spread
+from ..core.losses import response_spread
 from ..core.parameters import is_count, require, require_choice, require_level
-from ..core.plans import Folds
-from ..core.tasks import Classification, Regression
 from ..core.text import table
 from ..linalg import tolerances
 from ..linalg.arrays import Array, ratio
 from .signs import sign_flip_p_values
+from .statistics import HIGHER_IS_BETTER, TITLES
 
 _SIGN_FLIPS = 9999
-_MOST_RESPONSES_PRINTED = 6
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,7 +22,7 @@ class Result:
 
     There are E entries: one for each number of components, or one in all for "auto" and other
     models. There are M predictions: one a row, in the rows' order, and again for each repeat.
-    `error` (E,) comes from their weighted mean loss, Σ w · loss / Σ w, and `best` chooses by it.
+    `error` (E,) comes from their weighted mean loss, Σ w · loss / Σ w.
 
     Fields
     ------
@@ -36,11 +31,14 @@ class Result:
     predictions, y
         (E, M) and (M,) what was predicted and what was true. A 2-D y adds an axis of q to each.
     rows, folds, weights, groups
-        (M,) the row of X, the fold that held it out, its weight, and its group (or else its row).
+        (M,) the row of X, the fold that held it out, its weight, and its group. Without groups,
+        that is a number for each row, which its copies share.
     n_components
         (E,) 1, 2, …; None if there is a single entry for the model.
     fold_components
         How many components each fold found or chose; None for a model that has none.
+    copies
+        How many rows of X were found to be copies of an earlier one; 0 if groups were given.
 
     Example
     -------
@@ -60,14 +58,40 @@ class Result:
     groups: Array
     n_components: Array | None
     fold_components: Array | None
+    copies: int
+
+    statistics: ClassVar[tuple[str, ...]]
 
     @property
     def error(self) -> Array:
         """(E,) the misclassification rate, or the RMSE. The last is for the model as given."""
         raise NotImplementedError
 
-    def _residuals(self, entry: int) -> Array:
-        """(M, c) whose squares are the losses."""
+    @property
+    def statistic(self) -> str:
+        """Which of the `statistics` `best` goes by, unless it is told."""
+        raise NotImplementedError
+
+    def values(self, statistic: str) -> Array:
+        """(E,) the figures of one of the `statistics`."""
+        return np.asarray(getattr(self, self._named(statistic)))
+
+    def _named(self, statistic: str | None) -> str:
+        if statistic is None:
+            return self.statistic
+        require_choice("statistic", statistic, self.statistics)
+        return statistic
+
+    def _curve(self, statistic: str) -> Array:
+        """(E,) the statistic as an error: lower is better, and 0 is perfect."""
+        raise NotImplementedError
+
+    def _terms(self, entry: int, statistic: str) -> Array:
+        """(M, c) residuals or mistakes, in the unit of the curve."""
+        raise NotImplementedError
+
+    def _losses(self, entry: int, statistic: str) -> Array:
+        """(M,) whose weighted mean gives the curve."""
         raise NotImplementedError
 
     def _columns(self) -> dict[str, list[str]]:
@@ -86,19 +110,26 @@ class Result:
         )
         return n_components - 1
 
-    def group_losses(self, entry: int) -> Array:
+    def group_losses(self, entry: int, statistic: str | None = None) -> Array:
         """Squared error or mistakes, summed in each group. Groups are what is independent."""
-        losses = (self._residuals(entry) ** 2).mean(axis=1) * self.weights
+        losses = self._losses(entry, self._named(statistic)) * self.weights
         return np.bincount(self.groups, losses)[np.bincount(self.groups, self.weights) > 0]
 
     def best(
-        self, rule: Literal["min", "one-sigma", "randomisation"] = "min", alpha: float = 0.01
+        self,
+        rule: Literal["min", "one-sigma", "randomisation"] = "min",
+        alpha: float = 0.01,
+        *,
+        statistic: str | None = None,
     ) -> int:
         """A number of components. Ties go to the fewest.
 
         "min": the least error. "one-sigma": the fewest whose error, less one standard error, is
         under the least. "randomisation": the fewest that a sign-flip test at level `alpha` does
         not find worse than the best.
+
+        The error is the balanced one for a classifier, and relative to each response's spread for
+        a model that scales several. `statistic` names another of the result's `statistics`.
         """
         require_choice("rule", rule, ("min", "one-sigma", "randomisation"))
         require_level("alpha", alpha)
@@ -107,28 +138,32 @@ class Result:
                 f"{self.model} has no range of components to choose from; pass a "
                 "model with a whole n_components, or read fold_components"
             )
-        least = int(
-            np.argmax(
-                self.error
-                <= self.error.min() * (1 + tolerances.TIE) + tolerances.NOISE * self.error.max()
-            )
-        )
-        if rule == "min" or least == 0:
+        statistic = self._named(statistic)
+        curve = self._curve(statistic)
+        tied = curve.min() * (1 + tolerances.TIE) + tolerances.NOISE * curve.max()
+        least = int(np.argmax(curve <= tied))
+        if rule == "min":
             return least + 1
-        if rule == "one-sigma":
+        losses = np.array([self.group_losses(k, statistic) for k in range(least + 1)])
+        if rule == "one-sigma" or least == 0:
             enough = [
-                self.error[k] - self._standard_error(k) < self.error[least] for k in range(least)
+                curve[k] - self._standard_error(k, statistic) < curve[least] for k in range(least)
             ]
         else:
-            excess = np.array([self.group_losses(k) for k in range(least)])
-            excess -= self.group_losses(least)
+            excess = losses[:-1] - losses[-1]
             enough = list(sign_flip_p_values(excess, _SIGN_FLIPS, 0, two_sided=False) > alpha)
         return [*enough, True].index(True) + 1
 
-    def _standard_error(self, entry: int) -> float:
-        """sd(residuals) / √n. Repeats do not add to n."""
-        n = self.weights[np.unique(self.rows, return_index=True)[1]].sum()
-        spread = response_spread(self._residuals(entry), self.weights).mean()
+    def _standard_error(self, entry: int, statistic: str) -> float:
+        """sd(residuals) / √n. Repeats do not add to n, nor do rows that err as their group does."""
+        losses = self._losses(entry, statistic)
+        deviations = (losses - np.average(losses, weights=self.weights)) * self.weights
+        by_row, by_group = (
+            np.sum(np.bincount(units, deviations) ** 2) for units in (self.rows, self.groups)
+        )
+        n = self.weights[self._firsts()].sum()
+        n *= by_row / by_group if by_group > by_row else 1
+        spread = response_spread(self._terms(entry, statistic), self.weights).mean()
         return float(np.sqrt(ratio(spread / self.weights.sum(), n - 1)))
 
     def __repr__(self) -> str:
@@ -137,11 +172,12 @@ class Result:
         ]
         columns = self._columns()
         if self.n_components is not None:
-            best = self.best()
+            best, higher = self.best(), self.statistic in HIGHER_IS_BETTER
+            mark = f"<- highest {TITLES[self.statistic]}" if higher else "<- least"
             columns = {
                 "components": list(map(str, self.n_components)),
                 **columns,
-                "": ["<- least" * (k == best) for k in self.n_components.tolist()],
+                "": [mark * (k == best) for k in self.n_components.tolist()],
             }
         lines.append(table(columns))
         found = self.fold_components
@@ -150,183 +186,18 @@ class Result:
                 f"The folds {'chose' if self.n_components is None else 'hold'} "
                 f"{' to '.join(map(str, sorted({found.min(), found.max()})))} components."
             )
+        if self.copies:
+            lines.append(self._about_copies())
         return "\n".join(lines)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
-class RegressionResult(Result):
-    """The `Result` of a regression.
-
-    For each response, `press` = Σ w (y - ŷ)², `rmse` = √(press / Σ w), and `q2_by_response` =
-    1 - press / Σ w (y - ȳ)²; each is (E, q). Over the responses, `error` is the root mean square
-    of `rmse`, and `q2` the mean Q².
-
-    Fields
-    ------
-    responses
-        The names of the q responses.
-    model, predictions, y, rows, folds, weights, groups, n_components, fold_components
-        As for `Result`.
-
-    Example
-    -------
-    >>> from pls_core import PLS, cross_validate
-    >>> X, y = [[0, 1], [1, 0], [2, 4], [3, 2], [4, 5], [5, 3]], [1, 2, 8, 8, 13, 13]
-    >>> (cross_validate(PLS(2), X, y).rmse < 1e-6).tolist()  # two components fit y exactly
-    [[False], [True]]
-    """
-
-    responses: tuple[str, ...]
-
-    def _residuals(self, entry: int) -> Array:
-        return np.asarray(self.y - self.predictions[entry]).reshape(len(self.y), -1)
-
-    @cached_property
-    def press(self) -> Array:
-        """(E, q) sums of squared held-out errors."""
-        weights = np.ascontiguousarray(self.weights)
-        return np.array([weights @ self._residuals(k) ** 2 for k in range(len(self.predictions))])
-
-    @property
-    def error(self) -> Array:
-        return np.asarray(np.sqrt(self.press.mean(axis=1) / self.weights.sum()))
-
-    @property
-    def rmse(self) -> Array:
-        """(E, q) RMSECV of each response."""
-        return np.asarray(np.sqrt(self.press / self.weights.sum()))
-
-    @property
-    def q2_by_response(self) -> Array:
-        """(E, q) 1 - PRESS / total sum of squares."""
-        return explained_share(
-            self.press, response_spread(self.y.reshape(len(self.y), -1), self.weights)
+    def _about_copies(self) -> str:
+        places = np.unique(np.column_stack([self.folds, self.groups]), axis=0, return_counts=True)
+        together = (places[1] == np.bincount(self.groups[self._firsts()])[places[0][:, 1]]).all()
+        fate = (
+            "each was held out with it" if together else "cv parts them, which flatters the model"
         )
+        return f"{self.copies} of the rows are copies of another; {fate}."
 
-    @property
-    def q2(self) -> Array:
-        """(E,) Q², averaged over the responses."""
-        return np.asarray(self.q2_by_response.mean(axis=1))
-
-    def _columns(self) -> dict[str, list[str]]:
-        columns = {
-            "RMSECV": [f"{value:#.5g}" for value in self.error],
-            "Q2": [f"{value:.4f}" for value in self.q2],
-        }
-        if 1 < len(self.responses) <= _MOST_RESPONSES_PRINTED:
-            columns.update(
-                {
-                    f"RMSECV {name}": [f"{value:#.4g}" for value in values]
-                    for name, values in zip(self.responses, self.rmse.T)
-                }
-            )
-        return columns
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class ClassificationResult(Result):
-    """The `Result` of a classifier.
-
-    `error` = Σ w [ŷ ≠ y] / Σ w. `balanced_error` takes that within each class and averages, and
-    `auc` averages each class's area under the ROC curve against the rest. Each is (E,).
-
-    Fields
-    ------
-    classes
-        (G,) the labels, sorted.
-    scores
-        (E, M, G) log posteriors before calibration, up to a constant in each row.
-    model, predictions, y, rows, folds, weights, groups, n_components, fold_components
-        As for `Result`.
-
-    Example
-    -------
-    >>> from pls_core import LDA, cross_validate
-    >>> X, y = [[0, 1], [1, 0], [1, 2], [7, 8], [8, 6], [9, 8]], list("aaabbb")
-    >>> cross_validate(LDA(), X, y).confusion().tolist()
-    [[3, 0], [0, 3]]
-    """
-
-    classes: Array
-    scores: Array
-
-    def _residuals(self, entry: int) -> Array:
-        return np.asarray(self.predictions[entry] != self.y, dtype=float)[:, None]
-
-    @cached_property
-    def error(self) -> Array:
-        return np.asarray((self.predictions != self.y) @ self.weights / self.weights.sum())
-
-    def confusion(self, n_components: int | None = None) -> Array:
-        """(G, G) counts: true classes down, predicted across, in the order of `classes`."""
-        size = len(self.classes)
-        cells = np.searchsorted(self.classes, self.y) * size + np.searchsorted(
-            self.classes, self.predictions[self.entry(n_components)]
-        )
-        counts = np.bincount(cells, self.weights, size * size).reshape(size, size)
-        return counts.astype(int) if (counts % 1 == 0).all() else counts
-
-    @cached_property
-    def balanced_error(self) -> Array:
-        """(E,) the mean of the classes' own error rates."""
-        codes = np.searchsorted(self.classes, self.y)
-        totals = np.bincount(codes, self.weights)
-        shares = ratio(self.weights, totals[codes]) / np.count_nonzero(totals)
-        return np.asarray((self.predictions != self.y) @ shares)
-
-    @cached_property
-    def auc(self) -> Array:
-        """(E,) area under the ROC curve: each class against the rest, averaged over classes."""
-        members = self.y == self.classes[:, None]
-        totals = members @ self.weights
-        tested = np.flatnonzero((totals > 0) & (~members @ self.weights > 0))
-        if not len(tested):
-            raise ValueError("the held-out rows are all of one class, so they have no AUC")
-        return np.array(
-            [
-                np.mean([_area(odds[g], members[g], self.weights) for g in tested])
-                for odds in map(_log_odds, self.scores)
-            ]
-        )
-
-    def _columns(self) -> dict[str, list[str]]:
-        return {
-            "wrong": [f"{value:g}" for value in np.round(self.error * self.weights.sum(), 6)],
-            "error": [f"{value:.4f}" for value in self.error],
-            "balanced": [f"{value:.4f}" for value in self.balanced_error],
-        }
-
-
-def result_of(
-    model: str, learner: Learner, data: Dataset, folds: Folds, held: HeldOut
-) -> RegressionResult | ClassificationResult:
-    task, rows = data.task, folds.rows
-    common: dict[str, Any] = dict(
-        model=model,
-        y=task.decoded(data.y[rows]),
-        rows=rows,
-        folds=folds.fits,
-        fold_components=held.reached if held.reached.min() >= 0 else None,
-        weights=np.broadcast_to(1.0, len(rows)) if data.weights is None else data.weights[rows],
-        groups=rows if data.groups is None else data.groups[rows],
-        n_components=np.arange(1, len(held.values) + 1) if learner.asked else None,
-        predictions=task.decoded(held.predicted(task)),
-    )
-    if isinstance(task, Classification):
-        return ClassificationResult(classes=task.classes, scores=held.values, **common)
-    assert isinstance(task, Regression)
-    return RegressionResult(responses=task.labels, **common)
-
-
-def _log_odds(scores: Array) -> Array:
-    """(M, G) -> (G, M): each class against the rest, without rounding a posterior to 0 or 1."""
-    edge = np.full((1, len(scores)), -np.inf)
-    before = np.logaddexp.accumulate(np.vstack([edge, scores.T[:-1]]))
-    after = np.logaddexp.accumulate(np.vstack([edge, scores.T[:0:-1]]))[::-1]
-    return np.asarray(scores.T - np.logaddexp(before, after))
-
-
-def _area(scores: Array, positive: Array, weights: Array) -> float:
-    ranks = np.unique(scores, return_inverse=True)[1]
-    hits, others = np.bincount(ranks, weights * positive), np.bincount(ranks, weights * ~positive)
-    return float(hits @ (np.cumsum(others) - others / 2) / (hits.sum() * others.sum()))
+    def _firsts(self) -> Array:
+        """The first prediction of each row."""
+        return np.unique(self.rows, return_index=True)[1]

@@ -51,7 +51,7 @@ def test_outliers_and_permutations_show_their_limits(model):
     for test in (permutation_test(model, X, y, 50), permutation_test(PLSDA(2), *class_data(), 50)):
         ax = plots.permutations(test)
         assert sum(bar.get_height() for bar in ax.patches) == 50
-        assert ax.lines[0].get_xdata()[0] == test.error
+        assert ax.lines[0].get_xdata()[0] == test.observed
 
 
 def test_an_ellipse_holds_its_share_of_the_class():
@@ -70,3 +70,13 @@ def test_names_stay_text():
         ax.figure.canvas.draw()
     assert len(scores.get_legend().get_texts()) == 3
     assert (confusion.images[0].get_array() == result.confusion()).all()
+
+
+def test_confusion_is_per_repeat_and_plots_say_which_model_they_show():
+    ax = plots.confusion(cross_validate(PLSDA(2), *class_data(30), cv=3, repeats=4))
+    assert ax.images[0].get_array().sum() == pytest.approx(30)
+    assert ax.get_title() == "2 components, mean per repeat"
+    result = cross_validate(PLS(4), X, y)
+    assert plots.predicted(result).get_title().startswith("4 components:")
+    assert plots.predicted(result, 1).get_title().startswith("1 component:")
+    assert "chosen in each fold" in plots.predicted(cross_validate(PLS(), X, y, 3)).get_title()

@@ -10,6 +10,9 @@ from tests.reference import reductions
 from tests.reference.refits import refit
 from tests.support import FOLD_ROUTES, assert_close, forced, may_stop_early, routes_for, seeds
 
+# These tables repeat rows on purpose.
+pytestmark = pytest.mark.filterwarnings("ignore:row .* has copies")
+
 
 def taking(route, models):
     return st.sampled_from([model for model in models if route in routes_for(model)])

@@ -5,7 +5,7 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from pls_core import LDA, MSC, PCR, PLS, PLSDA, QDA, cross_validate, permutation_test
-from pls_core.validation.permutation import shuffles
+from pls_core.validation.shuffling import shuffles
 from tests.support import assert_close, class_data, forced, regression_data, with_routes
 
 MODELS = [
@@ -29,15 +29,13 @@ def test_permutations_equal_a_loop_of_cross_validations(model, route):
     X, folds = X + np.arange(30), np.arange(21) % 4
     with forced(route):
         test = permutation_test(model, X, y, 12, cv=folds)
+        by_error = permutation_test(model, X, y, 12, cv=folds, statistic="error")
     orders = shuffles(model.dataset(X, y), range(12), 0)
-    expected = np.array(
-        [
-            cross_validate(model, X, y[order], cv=folds).error[-1]
-            for order in (np.arange(21), *orders)
-        ]
-    )
+    results = [cross_validate(model, X, y[order], cv=folds) for order in (np.arange(21), *orders)]
+    expected = np.array([result.error[-1] for result in results])
     assert_close([test.error, *test.permuted_errors], expected)
-    assert test.p_value == (1 + np.sum(expected[1:] <= expected[0])) / 13
+    assert_close([test.observed, *test.permuted], [r.values(test.statistic)[-1] for r in results])
+    assert by_error.p_value == (1 + np.sum(expected[1:] <= expected[0])) / 13
 
 
 @pytest.mark.parametrize("splitter", [KFold(3), StratifiedKFold(3)], ids=["plain", "stratified"])

@@ -31,7 +31,16 @@ def test_classification_figures_equal_scikit_learn(classes):
         result.balanced_error[1], 1 - metrics.balanced_accuracy_score(y, predicted, **options)
     )
     assert (result.confusion(2) == metrics.confusion_matrix(y, predicted, **options)).all()
-    assert_close(result.auc[1], metrics.roc_auc_score(np.eye(classes)[y], posteriors, **options))
+    areas = []
+    for g in range(classes):
+        folds = [result.folds == fold for fold in range(4)]
+        each = [
+            metrics.roc_auc_score(y[own] == g, posteriors[own, g], sample_weight=WEIGHTS[own])
+            for own in folds
+        ]
+        pairs = [WEIGHTS[own & (y == g)].sum() * WEIGHTS[own & (y != g)].sum() for own in folds]
+        areas.append(np.average(each, weights=pairs))
+    assert_close(result.auc[1], np.mean(areas))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 from pls_core import LDA, PCA, PLS, PLSDA, cross_validate, permutation_test
 from pls_core.core import progress
-from pls_core.core.splits import join, row_hashes
+from pls_core.core.copies import row_hashes
 from tests.support import FOLD_ROUTES, assert_close, class_data, forced, regression_data
 
 
@@ -105,15 +105,7 @@ def test_a_model_that_cannot_predict_is_refused():
         cross_validate(PCA(), *regression_data())
 
 
-def test_groups_are_joined_through_identical_rows():
-    assert list(join(np.array([0, 1, 1, 2, 3, 2]), np.array([0, 0, 1, 2, 3, 1]))) == [
-        0,
-        0,
-        0,
-        0,
-        1,
-        0,
-    ]
+def test_rows_hash_alike_only_if_they_are_equal():
     signs = np.array(np.meshgrid(*[[-1.0, 0, 1]] * 7)).reshape(7, -1).T
     assert len(set(row_hashes(signs))) == len(signs)
     assert (row_hashes(-signs) == row_hashes(signs[::-1].astype(np.float32))).all()

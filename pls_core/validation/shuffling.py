@@ -1,0 +1,44 @@
+"""Which rows may trade their y when there is nothing to find."""
+
+import numpy as np
+
+from ..core.dataset import Dataset
+from ..core.splits import units_of
+from ..linalg.arrays import Array
+
+
+def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = None) -> Array:
+    """(B, n) for each numbered permutation, the row that each row takes its y from."""
+    units = units_of(data, copies)
+    leaders = np.unique(units, return_index=True)[1]
+    randoms = (np.random.default_rng([seed, 1, number]) for number in numbers)
+    if _one_y_each(data, units):
+        return np.array([random.permutation(leaders) for random in randoms])[:, units]
+    orders = np.empty((len(numbers), data.n), np.intp)
+    if copies is None:
+        orders[:, np.argsort(units, kind="stable")] = [
+            np.lexsort((random.random(data.n), units)) for random in randoms
+        ]
+    else:  # A shuffle among copies would change nothing, so sets of one size trade their y.
+        sizes = np.bincount(units)[units]
+        orders[:, np.lexsort((units, sizes))] = [
+            np.lexsort((random.permutation(len(leaders))[units], sizes)) for random in randoms
+        ]
+    return orders
+
+
+def what_is_shuffled(data: Dataset, copies: Array | None) -> str:
+    if data.groups is None:
+        return "rows" if copies is None else "sets of copies"
+    return "whole groups" if _one_y_each(data, data.groups) else "rows within groups"
+
+
+def moving_parts(data: Dataset, copies: Array | None) -> Array:
+    """(n,) a number that is shared by rows which have one y in every shuffle."""
+    units = units_of(data, copies)
+    return units if _one_y_each(data, units) else np.arange(data.n)
+
+
+def _one_y_each(data: Dataset, units: Array) -> bool:
+    leaders = np.unique(units, return_index=True)[1]
+    return bool((data.y == data.y[leaders[units]]).all())
