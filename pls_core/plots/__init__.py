@@ -131,7 +131,7 @@ def predicted(
     ax.axline((measured[0], measured[0]), slope=1, color="grey", linewidth=0.8)
     rmse, q2 = result.rmse[entry, response], result.q2_by_response[entry, response]
     ax.set(xlabel=f"measured {name}", ylabel=f"held-out prediction of {name}")
-    ax.set_title(f"{_which(result, entry)}: RMSECV {rmse:.4g}, Q² {q2:.3f}")
+    ax.set_title(f"{_which(result, entry)}\nRMSECV {rmse:.4g}, Q² {q2:.3f}")
     return ax
 
 

@@ -77,6 +77,6 @@ def test_confusion_is_per_repeat_and_plots_say_which_model_they_show():
     assert ax.images[0].get_array().sum() == pytest.approx(30)
     assert ax.get_title() == "2 components, mean per repeat"
     result = cross_validate(PLS(4), X, y)
-    assert plots.predicted(result).get_title().startswith("4 components:")
-    assert plots.predicted(result, 1).get_title().startswith("1 component:")
+    assert plots.predicted(result).get_title().startswith("4 components\n")
+    assert plots.predicted(result, 1).get_title().startswith("1 component\n")
     assert "chosen in each fold" in plots.predicted(cross_validate(PLS(), X, y, 3)).get_title()
