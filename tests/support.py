@@ -10,6 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from pls_core import LDA, PCA, PCADA, PCR, PLS, QDA, FewerComponentsWarning
+from pls_core.core.losses import Entry
 from pls_core.linalg import costs, memory
 
 FIT_ROUTES = ["chosen", "rows", "gram", "implicit gram", "scatter"]
@@ -138,6 +139,11 @@ def assert_same_answers(actual, expected, tolerance=1e-8):
             assert found.tolist() == wanted.tolist()
         except AssertionError as error:
             raise AssertionError(f"{name} differs") from error
+
+
+def uncalibrated(model, X):
+    """A fitted classifier's logits, as cross-validation reports them."""
+    return model.snapshot.fitted.each(X, [Entry()])[0]
 
 
 def same_signs(columns, like):

@@ -42,6 +42,7 @@ from tests.support import (
     regression_data,
     routes_for,
     seeds,
+    uncalibrated,
 )
 
 MODELS = [
@@ -63,6 +64,7 @@ MODELS = [
     PLSDA(),
     PLSDA(3),
     PLSDA(keep=4),
+    PLSDA(3, priors="equal", coding="baek"),
     PLSDA(2, QDA()),
     PLSDA(3, QDA(), "simpls", coding="baek"),
     PCADA(),
@@ -115,7 +117,7 @@ def test_held_out_equals_refitting(model, seed, p, tiny_blocks, weighted):
     if is_classifier(model):
         train = folds != 0
         fitted = clone(model).fit(X[train], y[train], weights[train] if weighted else None)
-        raw = fitted.predict_log_proba(X[~train]) * getattr(fitted, "temperature_", 1)
+        raw = uncalibrated(fitted, X[~train])
     for route in routes_for(model):
         with forced(route, tiny_blocks):
             result = cross_validate(model, X, y, cv=folds, sample_weight=weights)

@@ -1,6 +1,6 @@
 """How inner folds judge the entries of a learner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -9,6 +9,9 @@ import numpy as np
 from ..linalg import tolerances
 from ..linalg.arrays import Array, ratio
 from .calibration import calibrate
+
+# A gain in the Brier score counts once it is this share of what one more right answer gives.
+_ROWS_OF_DOUBT = 0.25
 
 
 class Entry(NamedTuple):
@@ -25,10 +28,11 @@ class Curve:
     entries: Sequence[Entry]
     losses: Array
     temperatures: Array | None = None  # for classifiers
+    margin: float = tolerances.LOSS_NOISE  # a smaller gain is not worth more components
 
     @property
     def best(self) -> Entry:
-        tied = self.losses.min() * (1 + tolerances.TIE) + tolerances.LOSS_NOISE
+        tied = self.losses.min() * (1 + tolerances.TIE) + self.margin
         return self.entries[int(np.argmax(self.losses <= tied))]
 
 
@@ -58,16 +62,26 @@ class SquaredError:
         return Curve(entries, np.maximum(ratio(errors.sum(axis=1), spread.sum()), 0))
 
 
+@dataclass(frozen=True)
 class Brier:
-    """The squared error of the posteriors, once a temperature has calibrated them."""
+    """The squared error of the posteriors, once a temperature has calibrated them.
+
+    `log_priors` maps class sizes (1, G) to priors. Rows are weighted to occur in those shares.
+    """
+
+    log_priors: Callable[[Array], Array] | None = None
 
     def curve(
         self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
     ) -> Curve:
-        if found := calibrate(values, y[rows], weights[rows]):
-            return Curve(entries, *found)
-        classes = int(np.count_nonzero(np.bincount(y, weights)))
-        return Curve([Entry(max(classes - 1, 1))], np.ones(1))
+        counts = np.bincount(y, weights, values.shape[2])
+        shares = counts / counts.sum()
+        priors = np.exp(self.log_priors(counts[None])[0]) if self.log_priors else shares
+        if found := calibrate(
+            values, y[rows], weights[rows] * ratio(priors, shares)[y[rows]], priors
+        ):
+            return Curve(entries, *found, margin=_ROWS_OF_DOUBT / counts.sum())
+        return Curve([Entry(max(int(np.count_nonzero(counts)) - 1, 1))], np.ones(1))
 
 
 def explained_share(errors: Array, spread: Array) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 from ..linalg import memory
 from ..linalg.arrays import Array
 from .copies import identical_rows
-from .copies import row_hashes as row_hashes  # noqa: F401
 from .dataset import Dataset
 from .errors import warn
 from .given_splits import FORMS, lists_splits, partitions_of

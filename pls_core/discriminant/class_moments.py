@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..linalg import memory
+from ..linalg import memory, tolerances
 from ..linalg.arrays import (
     Array,
     diagonal,
@@ -16,10 +16,37 @@ from ..linalg.arrays import (
     rows_by_label,
     squares,
 )
+from ..linalg.standardise import varies
 from .covariance import Dense, Span, column_blocks
 
 # What is kept of the spread within classes: one matrix, one a class, or the residual rows.
 Form = Literal["pooled", "by class", "rows"]
+
+
+@dataclass(frozen=True)
+class ScoreNoise:
+    """What `ScoreLda` needs beside the moments of K scores."""
+
+    overlaps: Array  # (B, K, K) B'B
+    ridges: Array  # (B, K) ρ, with 1, 2, … components
+    floors: Array  # (B, K) τ, likewise
+    mixes: Array  # (B, G, K) the class means of a, times the weight of a unit
+    variables: Array  # (B, 1)
+
+    def leading(self, k: int) -> "ScoreNoise":
+        ridges, floors, mixes = self.ridges[:, :k], self.floors[:, :k], self.mixes[..., :k]
+        return ScoreNoise(self.overlaps[:, :k, :k], ridges, floors, mixes, self.variables)
+
+
+@dataclass(frozen=True)
+class UnitSpread:
+    """What `Lda` needs of the independent units of one fit, where they are not just its rows."""
+
+    count: int
+    sizes: Array  # (1, G) the weight of the unit that a row of each class is in, on average
+    # Unless the units are all alike, (units, d) their residuals times root weights, and
+    rows: Array | None = None
+    others: Array | None = None  # (units,) the share of each one's class that lies outside it
 
 
 @dataclass(frozen=True)
@@ -30,19 +57,25 @@ class ClassMoments:
     scatter: Array | None = None  # (B, 1 or G, d, d)
     rows: Any = None  # (B, 1, n, d) residuals times root weights, in place of the scatter
     codes: Array | None = None  # (n,) the class of each of those rows
+    noise: ScoreNoise | None = None
+    units: UnitSpread | None = None
 
     def leading(self, k: int) -> "ClassMoments":
         """Of the first k variables."""
         scatter = None if self.scatter is None else self.scatter[..., :k, :k]
         rows = None if self.rows is None else self.rows[..., :k]
         shift, means = self.shift[:k], self.means[..., :k]
-        return ClassMoments(self.counts, shift, means, scatter, rows, self.codes)
+        noise = self.noise and self.noise.leading(k)
+        return ClassMoments(self.counts, shift, means, scatter, rows, self.codes, noise)
+
+    @cached_property
+    def shares(self) -> Array:
+        return np.asarray(self.counts / self.counts.sum(axis=1, keepdims=True))
 
     @cached_property
     def centre(self) -> Array:
         """(B, 1, d) the mean of all rows, about the shift."""
-        shares = self.counts / self.counts.sum(axis=1, keepdims=True)
-        return np.asarray(shares[:, None] @ self.means)
+        return np.asarray(self.shares[:, None] @ self.means)
 
     @cached_property
     def within(self) -> Array:
@@ -58,9 +91,21 @@ class ClassMoments:
         """(B, 1, d)"""
         count = self.counts.sum(axis=1)[:, None, None]
         between = self.counts[:, None] @ (self.means - self.centre) ** 2
-        total: Array = (self.within.sum(axis=1, keepdims=True) + between) / (count - (count > 1))
-        require_finite(total)
-        return total
+        spread = self.within.sum(axis=1, keepdims=True) + between
+        require_finite(spread)
+        live = varies(spread, count, self.shift + self.centre)
+        return np.asarray(live * spread / (count - (count > 1)))
+
+    def yardstick(self, shrinkage: float | str) -> Array:
+        """(B, 1, d) the total variances. With no shrinkage, less for one with no spread in classes.
+
+        Wide data have many directions without spread, among which such a variable would be lost.
+        """
+        total = self.total_variance
+        if shrinkage != 0:
+            return total
+        flat = self.within.sum(axis=1, keepdims=True) <= tolerances.ZERO_EIGENVALUE * total
+        return np.where(flat, tolerances.TARGET_FLOOR * total, total)
 
     @property
     def freedom(self) -> Array:

@@ -47,13 +47,9 @@ class SpanPrecision:
     def classes(self) -> int:
         return int(self.inside.shape[1])
 
-    def _overlaps(self, scaled: Array) -> Array:
-        parts = column_blocks(self.rows)
-        return np.asarray(sum(scaled[..., part] @ self.rows[..., part].mT for part in parts))
-
     def solve(self, vectors: Array) -> Array:
         units = self.inverse_units[..., None, :]
-        mix = self._overlaps(vectors * units) @ self.inside
+        mix = _products(vectors * units, self.rows) @ self.inside
         result: Array = vectors * self.outside[..., None, None]
         for part in column_blocks(self.rows):
             result[..., part] -= mix @ self.rows[..., part]
@@ -62,7 +58,7 @@ class SpanPrecision:
 
     def distances(self, vectors: Array) -> Array:
         scaled = vectors * self.inverse_units[..., None, :]
-        overlaps = self._overlaps(scaled)
+        overlaps = _products(scaled, self.rows)
         plain = self.outside[..., None] * np.vecdot(scaled, vectors)
         return np.asarray(plain - np.vecdot(overlaps @ self.inside, overlaps))
 
@@ -83,6 +79,10 @@ class Dense:
     @property
     def variances(self) -> Array:
         return diagonal(self.matrix)
+
+    def along(self, vectors: Array) -> Array:
+        """(B, G, h) the variances along these vectors."""
+        return np.asarray(np.vecdot(vectors @ self.matrix, vectors))
 
     def core(self, inverse_units: Array) -> Array:
         return _congruent(self.matrix, np.sqrt(inverse_units))
@@ -105,6 +105,11 @@ class Span:
     rows: Any  # (B, G or 1, m, d)
     coefficients: Array  # (B, G, m)
     variances: Array  # (B, G, d)
+
+    def along(self, vectors: Array) -> Array:
+        return np.asarray(
+            np.vecdot(_products(vectors, self.rows) ** 2, self.coefficients[:, :, None])
+        )
 
     def core(self, inverse_units: Array) -> Array:
         roots, gram = np.sqrt(inverse_units)[..., None, :], np.zeros(())
@@ -131,12 +136,13 @@ class Inverse:
     precision: Precision
     log_determinant: Array | None  # (B, G)
     shrinkage: Array  # (B, G)
+    trace: Array | None = None  # (B, G) of Σ⁻¹S, the degrees of freedom, if the shrinkage is "auto"
 
 
 def target_units(variances: Array, total: Array, target: str) -> Array:
     """(B, G, d) the inverse of the shrinkage target's diagonal; zero for constant variables."""
-    units = np.maximum(variances, tolerances.TARGET_FLOOR * total)
     live = total > 0
+    units = live * np.maximum(variances, tolerances.TARGET_FLOOR * total)
     if target == "identity":
         return live * ratio(live.sum(axis=-1, keepdims=True), units.sum(axis=-1, keepdims=True))
     return ratio(live, units)
@@ -161,6 +167,7 @@ def invert(
     else:
         amount = np.full(core.shape[:2], float(shrinkage))
     amount = np.maximum(amount, tolerances.LEAST_SHRINKAGE)
+    plain = core.copy() if shrinkage == "auto" and not with_determinant else None
     core *= (1 - amount)[..., None, None]
     diagonal(core)[...] += amount[..., None]
     determinant = None
@@ -168,8 +175,9 @@ def invert(
         of_core = 2 * np.log(diagonal(np.linalg.cholesky(core))).sum(axis=-1)
         beyond_core = (live - core.shape[-1]) * np.log(amount)
         determinant = of_core + beyond_core - _sum_of_logs(inverse_units)
-    precision = covariance.shrunk(inverse_units, np.linalg.inv(core), amount)
-    return Inverse(precision, determinant, amount)
+    inverse = np.linalg.inv(core)
+    trace = None if plain is None else np.einsum("bgij,bgij->bg", inverse, plain)
+    return Inverse(covariance.shrunk(inverse_units, inverse, amount), determinant, amount, trace)
 
 
 def _oracle_approximating(core: Array, size: Array, freedom: Array) -> Array:
@@ -192,6 +200,10 @@ def _quasi_inverse(covariance: Dense | Span, inverse_units: Array, live: Array) 
     determinant = _sum_of_logs(values) + filled - _sum_of_logs(inverse_units)
     precision = covariance.completed(inverse_units, values, vectors, filler)
     return Inverse(precision, determinant, np.zeros(filler.shape))
+
+
+def _products(vectors: Array, rows: Any) -> Array:
+    return np.asarray(sum(vectors[..., part] @ rows[..., part].mT for part in column_blocks(rows)))
 
 
 def _congruent(matrices: Array, factors: Array) -> Array:

@@ -1,6 +1,6 @@
 """Class moments of a table of any size, or of a stream, without copying it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ from ..core.dataset import Dataset
 from ..linalg import blocks, memory
 from ..linalg.arrays import Array, ratio, require_finite
 from ..linalg.standardise import first_estimate
-from .class_moments import ClassMoments, Form, class_means, class_moments
+from .class_moments import ClassMoments, Form, UnitSpread, class_means, class_moments
 from .covariance import column_blocks
+from .units import Units
 
 
 def by_rows(data: Dataset, form: Form) -> ClassMoments:
@@ -96,3 +97,21 @@ def by_columns(data: Dataset, keep_rows: bool) -> ClassMoments:
         for part in column_blocks(rows):
             rows[..., part] = residuals[..., part]
     return ClassMoments(pieces[0][0], shift, means, rows=rows, codes=data.y)
+
+
+def with_units(moments: ClassMoments, data: Dataset, units: Units) -> ClassMoments:
+    weights = data.row_weights[None]
+    totals = units.sums(weights)[0]
+    if (count := int(np.count_nonzero(totals))) > np.count_nonzero(moments.total_variance):
+        return moments
+    sizes = class_means(units.sizes(weights)[..., None], data.y, weights, data.task.outputs)[1]
+    if not units.replicates and np.ptp(totals[totals > 0]) == 0:
+        return replace(moments, units=UnitSpread(count, sizes[..., 0]))
+    residuals, roots = (
+        _Residuals(data, moments.shift, moments.means[0]),
+        np.sqrt(weights)[..., None],
+    )
+    sums = [units.sums(residuals[..., part][0] * roots)[0] for part in column_blocks(data.X)]
+    rows = ratio(np.hstack(sums), np.sqrt(totals)[:, None])
+    others = 1 - units.sums(ratio(weights, moments.counts[:, data.y]))[0]
+    return replace(moments, units=UnitSpread(count, sizes[..., 0], rows, others))

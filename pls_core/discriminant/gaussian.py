@@ -1,12 +1,14 @@
 """What LDA and QDA share: log posterior = log density + log prior, up to a constant a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..core.learner import Fitted
 from ..core.parameters import is_auto, is_share, require, require_choice
+from ..core.targets import aligned_priors
+from ..core.tasks import Classification, Task
 from ..linalg.arrays import Array, require_finite
 from .class_moments import ClassMoments, Form
 
@@ -48,7 +50,9 @@ class Gaussian:
     priors: Any = None
 
     def __post_init__(self) -> None:
-        require_amount("shrinkage", self.shrinkage)
+        named = isinstance(self.shrinkage, str) and self.shrinkage in ("auto", "oas")
+        expected = '"auto", "oas" or a number from 0 to 1'
+        require(named or is_share(self.shrinkage), "shrinkage", self.shrinkage, expected)
         require_choice("target", self.target, ("diagonal", "identity"))
 
     def form(self, n: int, d: int, largest_class: int) -> Form:
@@ -59,8 +63,19 @@ class Gaussian:
         raise NotImplementedError
 
     @property
+    def counts_units(self) -> bool:
+        """Whether its rule depends on which rows are independent."""
+        return is_auto(self.shrinkage)
+
+    @property
     def dense_form(self) -> Form:
         return self.form(2, 1, 2)
+
+    def for_task(self, task: Task) -> "Gaussian":
+        """With any priors that were given by name in the order of the classes."""
+        assert isinstance(task, Classification)
+        priors = aligned_priors(self.priors, task.classes)
+        return self if priors is self.priors else replace(self, priors=priors)
 
     def fit(self, moments: ClassMoments) -> Discriminant:
         log_priors = self.log_priors(moments.counts)
@@ -82,7 +97,3 @@ class Gaussian:
             shares = (counts > 0) * given
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(shares / shares.sum(axis=1, keepdims=True)))
-
-
-def require_amount(name: str, value: Any) -> None:
-    require(is_auto(value) or is_share(value), name, value, '"auto" or a number from 0 to 1')

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.parameters import is_auto, is_share, require
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, ratio
 from .class_moments import ClassMoments, Form
 from .covariance import Precision, invert, target_units
-from .gaussian import Gaussian, require_amount
+from .gaussian import Gaussian
+from .lda import Lda, LinearRule
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,23 @@ class Qda(Gaussian):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_amount("pooling", self.pooling)
+        fits = is_auto(self.pooling) or is_share(self.pooling)
+        require(fits, "pooling", self.pooling, '"auto" or a number from 0 to 1')
 
     def form(self, n: int, d: int, largest_class: int) -> Form:
         return "rows" if (largest_class if self.pooling == 0 else n) < d else "by class"
 
-    def rule(self, moments: ClassMoments) -> QuadraticRule:
+    def rule(self, moments: ClassMoments) -> QuadraticRule | LinearRule:
         own_freedom = np.maximum(moments.counts - 1, 0)
         pooling: Array | float | str = self.pooling
         if isinstance(pooling, str):
             pooling = self._automatic_pooling(moments, own_freedom)
         pooling = np.where(own_freedom > 0, pooling, moments.counts > 0)
+        wide = moments.units or (
+            moments.counts.sum() <= np.count_nonzero(moments.total_variance[0])
+        )
+        if self.counts_units and wide and (pooling == (moments.counts > 0)).all():
+            return Lda(self.shrinkage, self.target).rule(moments)  # which allows for noisy means
         # Σ_g = own · the class's scatter + shared · all the classes' scatter
         own, shared = ratio(1 - pooling, own_freedom), pooling * moments.pooled_factor
         # The blend varies as a covariance with this many degrees of freedom would.
@@ -61,7 +69,7 @@ class Qda(Gaussian):
         inverses = [
             invert(
                 moments.blend(own[:, run], shared[:, run], run),
-                moments.total_variance,
+                moments.yardstick(self.shrinkage),
                 freedom[:, run],
                 self.shrinkage,
                 self.target,

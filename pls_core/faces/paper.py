@@ -6,13 +6,13 @@ to shape them. That is a leak; it exists here alone, because it matches the pape
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..core.dataset import Dataset
-from ..core.plans import Folds
+from ..core.plans import Folds, Plan
 from ..core.progress import Tick, ignore
 from ..core.tasks import Classification
 from ..discriminant.lda import Lda
@@ -22,7 +22,7 @@ from ..learners.reduced import Reduced
 from ..linalg import memory
 from ..linalg.arrays import Array
 from ..linalg.standardise import Scale
-from ..reduction.engine.batches import padded
+from ..reduction.engine.batches import Batch, ProjectedBatch
 from ..reduction.pca import Pca
 from ..reduction.pls import Pls
 from .folder import Faces
@@ -98,24 +98,19 @@ def reproduce(faces: Faces, components: list[int], tick: Tick = ignore) -> Repro
     predictions: dict[str, dict[str, Array]] = {protocol: {} for protocol in PROTOCOLS}
     for method, reducer in (("PCA", Pca(Scale(1, 1))), ("PLS", Pls(Scale(1, 1)))):
         learner = Reduced(reducer, heads["LDA"], max(components))
-        for protocol, scores_of in zip(PROTOCOLS, (_refitted, _fitted_once)):
+        for protocol, batches_of in zip(PROTOCOLS, (Reduced.batches, _fitted_once)):
             logits = np.empty((len(heads), len(counts), data.n, data.task.outputs))
             with np.errstate(all="ignore"):
-                for fits, scores in scores_of(learner, data, folds, max(components)):
+                for batch in batches_of(learner, data, folds, max(components)):
                     for values, head in zip(logits, heads.values()):
-                        head.write_scores(values, scores, fits, data, folds, counts)
-                    tick(len(fits))
+                        head.write(values, [batch], data, folds, counts)
+                    tick(len(batch.fits))
             for values, name in zip(logits, heads):
                 predictions[protocol][f"{name}, {method}"] = values.argmax(axis=2)
     return Reproduction(components, faces.target, predictions)
 
 
-def _refitted(learner: Reduced, data: Dataset, folds: Folds, most: int) -> Any:
-    for batch in learner.batches(data, folds, most):
-        yield from batch.all_scores()
-
-
-def _fitted_once(learner: Reduced, data: Dataset, folds: Folds, most: int) -> Any:
-    scores = padded(learner.reducer.fit(learner.coded(data), most).scores_of(data.X), most)
-    for fits in memory.runs(0, data.n, 8 * scores.size):
-        yield fits, np.broadcast_to(scores, (len(fits), *scores.shape))
+def _fitted_once(learner: Reduced, data: Dataset, plan: Plan, most: int) -> Iterator[Batch]:
+    projection = learner.reducer.fit(learner.coded(data), most).projection
+    for fits in memory.runs(0, data.n, 8 * data.n * most):
+        yield ProjectedBatch(fits, [projection] * len(fits), data.X, most)

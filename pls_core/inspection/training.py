@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.dataset import Dataset
 from ..core.losses import Entry
+from ..core.names import require_same_row_order
 from ..core.plans import Plan
 from ..core.progress import Progress
 from ..core.tasks import Regression
@@ -21,10 +22,11 @@ _SAME_ROWS = 1e-5
 
 def training_data(model: Model, X: Any, y: Any, sample_weight: Any, groups: Any) -> Dataset:
     fitted, snapshot = reduction_of(model), model.snapshot
-    projection, data = (
-        fitted.inner.projection,
-        model.dataset(snapshot.aligned(X), y, sample_weight, groups),
-    )
+    require_same_row_order(X, y=y, sample_weight=sample_weight, groups=groups)
+    projection, task = fitted.inner.projection, snapshot.schema.task
+    data = model.dataset(snapshot.aligned(X), y, sample_weight, groups)
+    if isinstance(task, Regression) and data.task.outputs == task.outputs > 1:
+        data = replace(data, task=task, y=data.task.continued(task, data.y)[1])  # aligned by name
     scores = np.asarray(
         snapshot.for_rows(data.X, lambda rows: projection.scores(fitted.prepare(rows)))
     )

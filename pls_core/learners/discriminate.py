@@ -8,18 +8,24 @@ from itertools import compress
 import numpy as np
 
 from ..core.dataset import Dataset
-from ..core.losses import Curve, Entry
+from ..core.losses import Brier, Curve, Entry, Loss
 from ..core.plans import Folds
+from ..core.tasks import Task
 from ..discriminant import downdating, gathering
 from ..discriminant.class_moments import ClassMoments, class_moments
 from ..discriminant.coding import class_responses
 from ..discriminant.gaussian import Discriminant, Gaussian
+from ..discriminant.score_lda import Leftover, ScoreLda, with_noise
+from ..discriminant.units import Units
 from ..linalg import blocks
 from ..linalg.arrays import Array
 from ..reduction.engine.batches import Batch, ProjectedBatch, padded
+from ..reduction.geometry import Geometry, left_within
 from ..reduction.projection import Reduction
 from ..reduction.reducer import Reducer
 from .head import Head
+
+_CLOSEST = 1e-6
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +33,7 @@ class ScoreClassifier(Reduction):
     classifier: Gaussian
     moments: ClassMoments  # of the scores
     temperatures: Array  # (K + 1,) for 0, 1, … K components
+    anchor: Array  # (G,) the part of the logits that a temperature leaves alone
 
     @cached_property
     def discriminant(self) -> Discriminant:
@@ -36,8 +43,11 @@ class ScoreClassifier(Reduction):
 
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         raw = self.each(rows, [Entry(n_components)])[0]
-        temperature = self.temperatures[n_components or -1]
-        return np.asarray((raw - raw.max(axis=1, keepdims=True)) / temperature)
+        raw -= raw.max(axis=1, keepdims=True)
+        logits = (raw - self.anchor) / self.temperatures[n_components or -1] + self.anchor
+        logits -= np.take_along_axis(logits, raw.argmax(axis=1, keepdims=True), axis=1)
+        # A rival may come close to the row's class, but calibration never changes that class.
+        return np.asarray(np.minimum(logits, np.maximum(raw, -_CLOSEST)))
 
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         """Before calibration."""
@@ -62,6 +72,7 @@ class Discriminate(Head):
     needs_calibration = True
     classifier: Gaussian
     coding: str = "one-hot"
+    supervised: bool = True  # whether the components are fitted to that coding
 
     def responses(self, data: Dataset) -> Array:
         return class_responses(data.y, data.row_weights, self.coding)
@@ -69,25 +80,41 @@ class Discriminate(Head):
     def recodes(self, data: Dataset, reducer: Reducer) -> bool:
         return data.task.outputs > 2 and (self.coding != "one-hot" or reducer.counts_responses)
 
+    def loss(self, task: Task, reducer: Reducer) -> Loss:
+        return Brier(self.classifier.for_task(task).log_priors)
+
     def fit(self, reduction: Reduction, data: Dataset) -> ScoreClassifier:
-        scores = reduction.scores_of(data.X)
-        self.classifier.log_priors(np.ones((1, data.task.outputs)))  # bad priors fail in `fit`
-        batch = _at_least_one(scores)[None]
-        moments = self._moments(batch, data.y[None], data.row_weights[None], data)
+        scores, classifier = reduction.scores_of(data.X), self.classifier.for_task(data.task)
+        batch = ProjectedBatch(
+            np.zeros(1, int), [reduction.projection], data.X, max(scores.shape[1], 1)
+        )
+        units = Units.few_in(data) if self._hears_noise else None
+        moments = self._moments(
+            batch,
+            batch.fits,
+            _at_least_one(scores)[None],
+            data.y[None],
+            data.row_weights[None],
+            data,
+            units,
+        )
+        log_priors = classifier.log_priors(moments.counts)[0]
         return ScoreClassifier(
             reduction.projection,
             None if blocks.is_out_of_core(data.X) else scores,
-            classifier=self.classifier,
+            classifier=classifier,
             moments=moments,
             temperatures=np.ones(reduction.n_components + 1),
+            anchor=np.where(np.isfinite(log_priors), log_priors, 0.0),
         )
 
     def write(
         self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
     ) -> None:
         most, totals = int(counts[-1]), {}  # the moments of the partition in hand
+        units = Units.few_in(data, folds) if self._hears_noise else None
         for batch in batches:
-            held = batch.scores_left_out()
+            held = None if units else batch.scores_left_out()
             if held is not None:  # tall data in small folds: never score all the rows
                 fits, models = batch.fits, batch.projections()
                 if (partition := int(folds.partition[fits[0]])) not in totals:
@@ -96,26 +123,63 @@ class Discriminate(Head):
                 total = downdating.of_scores(totals[partition], models, most)
                 moments, sound = downdating.without(total, held, fits, data, folds)
                 if sound.any():
-                    self._classify(values, moments, held[sound], fits[sound], folds, counts)
+                    if self._hears_noise:
+                        moments = self._with_noise(moments, batch.geometry[sound])
+                    self._classify(values, moments, held[sound], fits[sound], data, folds, counts)
                 batch = ProjectedBatch(fits[~sound], list(compress(models, ~sound)), data.X, most)
             for fits, scores in batch.all_scores():
-                self.write_scores(values, scores, fits, data, folds, counts)
+                codes, weights = folds.targets(fits, data.y), folds.weights(fits, data.weights)
+                moments = self._moments(batch, fits, scores, codes, weights, data, units)
+                held = scores[np.arange(len(fits))[:, None], folds.held_rows(fits)[0]]
+                self._classify(values, moments, held, fits, data, folds, counts)
 
-    def write_scores(
-        self, values: Array, scores: Array, fits: Array, data: Dataset, folds: Folds, counts: Array
-    ) -> None:
-        """Refit the classifier to each fit's scores (B, n, K), and write its held-out logits."""
-        weights = folds.weights(fits, data.weights)
-        moments = self._moments(scores, folds.targets(fits, data.y), weights, data)
-        held = scores[np.arange(len(fits))[:, None], folds.held_rows(fits)[0]]
-        self._classify(values, moments, held, fits, folds, counts)
+    @property
+    def _hears_noise(self) -> bool:
+        return isinstance(self.classifier, ScoreLda)
 
-    def _moments(self, scores: Array, codes: Array, weights: Array, data: Dataset) -> ClassMoments:
-        """Of scores (B, n, K), which are centred already. Codes are (B or 1, n)."""
+    def _moments(
+        self,
+        batch: Batch,
+        fits: Array,
+        scores: Array,
+        codes: Array,
+        weights: Array,
+        data: Dataset,
+        units: Units | None,
+    ) -> ClassMoments:
+        """Of some fits' scores (B, n, K), which are centred already. Codes are (B or 1, n)."""
         _, n, K = scores.shape
         codes = codes[0] if len(codes) == 1 else codes
         form = self.classifier.form(n, K, int(np.bincount(codes).max()) if codes.ndim == 1 else n)
-        return class_moments(scores, np.zeros(K), codes, weights, data.task.outputs, form)
+        moments = class_moments(scores, np.zeros(K), codes, weights, data.task.outputs, form)
+        if not self._hears_noise:
+            return moments
+        places = np.searchsorted(batch.fits, fits)
+        geometry, inner = batch.geometry[places], np.zeros((len(fits), K))
+        left = Leftover.of_rows(geometry, moments.counts)
+        if units is None:
+            return self._with_noise(moments, geometry)
+        if units.replicates:
+            X, models = np.asarray(data.X, dtype=float)[None], batch.projections()
+            gaps = np.nan_to_num(X - units.means(X, data.row_weights[None]))[0]
+            score_gaps, roots = scores - units.means(scores, weights), np.sqrt(weights)[..., None]
+            for row, place in enumerate(places):
+                inner[row] = left_within(
+                    models[place], gaps * roots[row], score_gaps[row] * roots[row], K
+                )
+        return self._with_noise(
+            moments, geometry, left.of_units(geometry, units, scores, codes, weights, inner)
+        )
+
+    def _with_noise(
+        self, moments: ClassMoments, geometry: Geometry, left: Leftover | None = None
+    ) -> ClassMoments:
+        classes = np.arange(moments.counts.shape[1])
+        coded = class_responses(classes, np.ones(len(classes)), self.coding)
+        if coded.shape[1] != geometry.y_loadings.shape[2]:  # one fit, which lacks a class
+            coded = class_responses(classes, moments.counts[0], self.coding)
+        left = left or Leftover.of_rows(geometry, moments.counts)
+        return with_noise(moments, geometry, left, coded if self.supervised else None)
 
     def _classify(
         self,
@@ -123,12 +187,14 @@ class Discriminate(Head):
         moments: ClassMoments,
         held: Array,
         fits: Array,
+        data: Dataset,
         folds: Folds,
         counts: Array,
     ) -> None:
         slots, real = folds.slots(fits)[0], folds.held_rows(fits)[1]
+        classifier = self.classifier.for_task(data.task)
         for entry, k in enumerate(counts):
-            discriminant = self.classifier.fit(moments.leading(k))
+            discriminant = classifier.fit(moments.leading(k))
             values[entry, slots] = discriminant.batch_logits(held[:, : real.shape[1], :k])[real]
 
 

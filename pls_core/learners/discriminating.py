@@ -15,6 +15,7 @@ from ..core.tasks import Classification
 from ..discriminant import downdating, gathering
 from ..discriminant.class_moments import ClassMoments
 from ..discriminant.gaussian import Discriminant, Gaussian
+from ..discriminant.units import Units
 from ..linalg import blocks, memory
 
 
@@ -23,19 +24,24 @@ class Discriminating(Learner):
     classifier: Gaussian
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Discriminant:
-        classifier, (n, p) = self.classifier, data.X.shape
+        classifier, (n, p) = self.classifier.for_task(data.task), data.X.shape
         largest = n if blocks.is_out_of_core(data.X) else int(np.bincount(data.y).max())
-        form = classifier.form(n, p, largest)
-        if form != "rows":
-            return classifier.fit(gathering.by_rows(data, form))
-        return classifier.fit(gathering.by_columns(data, classifier.dense_form == "by class"))
+        if (form := classifier.form(n, p, largest)) == "rows":
+            moments = gathering.by_columns(data, classifier.dense_form == "by class")
+        else:
+            moments = gathering.by_rows(data, form)
+        if classifier.counts_units and (units := Units.few_in(data)):
+            moments = gathering.with_units(moments, data, units)
+        return classifier.fit(moments)
 
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
     ) -> HeldOut:
         """Small folds of tall data are the total less their own rows."""
         (n, p), longest, G = data.X.shape, int(folds.sizes.max()), data.task.outputs
-        if n < p or longest * p > memory.BLOCK or blocks.is_dask(data.X):
+        classifier = self.classifier.for_task(data.task)
+        tall = n >= p and longest * p <= memory.BLOCK and not blocks.is_dask(data.X)
+        if not tall or (classifier.counts_units and Units.few_in(data, folds)):
             return super().held_out(data, folds, entries, tick)
         form, held = self.classifier.dense_form, HeldOut.blank(data, folds, 1)
         cells = 6 * p * ((G if form == "by class" else 1) * p + G + longest) + 4 * longest * G
@@ -47,7 +53,7 @@ class Discriminating(Learner):
                 rows = np.asarray(data.X[places]) - total.shift
                 moments, sound = downdating.without(total, rows, fits, data, folds)
                 if sound.any():
-                    logits = self.classifier.fit(moments).batch_logits(rows[sound])
+                    logits = classifier.fit(moments).batch_logits(rows[sound])
                     held.values[0, folds.slots(fits[sound])[0]] = logits[real[sound]]
                 if not sound.all():
                     redone = super().held_out(data, folds.subset(fits[~sound]), entries)
@@ -70,4 +76,4 @@ class Discriminating(Learner):
         require_enough_rows(2, stream.moments.counts.sum())
         if np.count_nonzero(stream.moments.counts) < 2:
             raise ValueError("the stream has only one class so far; add rows of another")
-        return self.classifier.fit(stream.moments)
+        return self.classifier.for_task(stream.task).fit(stream.moments)

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..core.dataset import Dataset
+from ..core.losses import Loss, SquaredError
 from ..core.plans import Folds
+from ..core.tasks import Task
 from ..linalg import tolerances
 from ..linalg.arrays import Array
 from ..reduction.engine.batches import Batch
@@ -29,6 +31,9 @@ class Head:
     def recodes(self, data: Dataset, reducer: Reducer) -> bool:
         """Whether a fit that lacks a class needs responses of its own."""
         return False
+
+    def loss(self, task: Task, reducer: Reducer) -> Loss:
+        return SquaredError(standardised=reducer.scale.y > 0)
 
     def fit(self, reduction: Reduction, data: Dataset) -> Reduction:
         raise NotImplementedError

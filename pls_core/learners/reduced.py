@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..core.copies import row_hashes
 from ..core.dataset import Dataset, Schema, Stream
 from ..core.errors import FewerComponentsWarning, warn
 from ..core.learner import Fitted, HeldOut, Learner
 from ..core.losses import Curve, Entry, Loss, SquaredError, response_spread
 from ..core.plans import IGNORED, Folds, Plan
 from ..core.progress import Tick, ignore
-from ..core.splits import DEFAULT_FOLDS, row_hashes
+from ..core.splits import DEFAULT_FOLDS
 from ..core.targets import require_enough_rows
-from ..core.tasks import Regression, Task
+from ..core.tasks import Task
 from ..linalg import memory
 from ..linalg.arrays import Array
 from ..linalg.moments import Moments, labelled_moments, merge_labelled, pool
@@ -59,9 +60,7 @@ class Reduced(Learner):
         return max(least, int(_LIMIT_PER_OUTPUT * outputs))
 
     def loss(self, task: Task) -> Loss:
-        if isinstance(task, Regression):
-            return SquaredError(standardised=self.reducer.scale.y > 0)
-        return super().loss(task)
+        return self.head.loss(task, self.reducer)
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Reduction:
         return self.head.fit(self.reducer.fit(self.coded(data), self._most(data, entry)), data)

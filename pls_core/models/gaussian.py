@@ -1,13 +1,16 @@
 """The role that LDA and QDA share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
+from ..core.parameters import is_auto, require
 from ..core.text import table
 from ..discriminant.gaussian import Gaussian
 from ..discriminant.lda import Lda
+from ..discriminant.score_lda import ScoreLda
 from ..learners.discriminating import Discriminating
 from ..linalg.arrays import Array
 from . import streaming
@@ -15,7 +18,8 @@ from .model import Model
 from .roles import Classifier
 
 Amount = float | Literal["auto"]
-Priors = Literal["equal"] | Sequence[float] | Array | None
+Shrinkage = float | Literal["auto", "oas"]
+Priors = Literal["equal"] | Sequence[float] | Mapping[Any, float] | Array | None
 Target = Literal["diagonal", "identity"]
 
 
@@ -48,15 +52,19 @@ class GaussianClassifier(Classifier):
         )
 
 
-def on_scores(classifier: Any) -> Gaussian:
-    """The settings behind the `classifier` argument of a model with components."""
+def on_scores(classifier: Any, priors: Any) -> Gaussian:
+    """The settings behind the `classifier` and `priors` of a model with components."""
     if classifier is None:
-        # Scores of unit directions share one unit, so the identity is a fair target.
-        return Lda(target="identity")
+        return ScoreLda(priors=priors)
     learner = classifier.learner() if isinstance(classifier, Model) else None
     if not isinstance(learner, Discriminating):
         raise ValueError(
             f"classifier is {classifier!r}; it must be None, LDA(…) or QDA(…); put any other in "
             "a scikit-learn Pipeline after this model"
         )
-    return learner.classifier
+    settings = learner.classifier
+    if priors is not None:
+        require(settings.priors is None, "priors", priors, "None when the classifier has its own")
+        settings = replace(settings, priors=priors)
+    automatic = isinstance(settings, Lda) and is_auto(settings.shrinkage)
+    return ScoreLda(priors=settings.priors) if automatic else settings

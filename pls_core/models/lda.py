@@ -6,7 +6,7 @@ from ..core.learner import Learner
 from ..discriminant.lda import Lda
 from ..learners.discriminating import Discriminating
 from ..linalg.arrays import Array
-from .gaussian import Amount, GaussianClassifier, Priors, Target
+from .gaussian import GaussianClassifier, Priors, Shrinkage, Target
 
 
 @dataclass(eq=False, repr=False)
@@ -19,11 +19,13 @@ class LDA(GaussianClassifier):
     Arguments
     ---------
     shrinkage
-        How far, from 0 to 1, the covariance moves toward its target. "auto" is a closed form.
+        How far, from 0 to 1, the covariance moves toward its target. "oas" is a closed form for
+        that. "auto" is "oas", and also allows for the noise in the classes' means.
     target
         "diagonal", with which units do not matter, or a multiple of the "identity".
     priors
-        None for the classes' frequencies, "equal", or one number for each sorted class.
+        None for the classes' frequencies, "equal", one number for each sorted class, or a
+        mapping from the classes to numbers.
 
     Attributes
     ----------
@@ -44,7 +46,7 @@ class LDA(GaussianClassifier):
     ['a', 'b']
     """
 
-    shrinkage: Amount = "auto"
+    shrinkage: Shrinkage = "auto"
     target: Target = "diagonal"
     priors: Priors = None
 

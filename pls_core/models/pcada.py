@@ -7,7 +7,7 @@ from ..core.parameters import as_scale
 from ..learners.discriminate import Discriminate
 from ..reduction.pca import Pca
 from . import attributes, parts
-from .gaussian import on_scores
+from .gaussian import Priors, on_scores
 from .lda import LDA
 from .qda import QDA
 from .reducing import Reducing
@@ -18,11 +18,11 @@ from .roles import Classifier
 class PCADA(Classifier, Reducing):
     """PCA, then a discriminant on the scores. The labels play no part in finding the directions.
 
-    For a row with scores t, P(class g) ∝ (prior_g · density_g(t)) ^ (1 / temperature).
+    For a row with scores t, P(class g) ∝ prior_g · density_g(t) ^ (1 / temperature).
 
     Arguments
     ---------
-    n_components, classifier, scale, steps, missing
+    n_components, classifier, priors, scale, steps, missing
         As for `PLSDA`.
 
     Attributes
@@ -43,11 +43,15 @@ class PCADA(Classifier, Reducing):
     classifier: LDA | QDA | None = None
     scale: parts.Scaled = True
     _: KW_ONLY
+    priors: Priors = None
     steps: parts.Steps = None
     missing: parts.Missing = "error"
 
     def learner(self) -> Learner:
-        reducer, head = Pca(as_scale(self.scale)), Discriminate(on_scores(self.classifier))
+        reducer, head = (
+            Pca(as_scale(self.scale)),
+            Discriminate(on_scores(self.classifier, self.priors), supervised=False),
+        )
         return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
 
     temperature_ = attributes.temperature

@@ -8,7 +8,7 @@ from ..core.parameters import require_choice
 from ..discriminant.coding import CODINGS
 from ..learners.discriminate import Discriminate
 from . import attributes, parts
-from .gaussian import on_scores
+from .gaussian import Priors, on_scores
 from .lda import LDA
 from .qda import QDA
 from .reducing import Reducing
@@ -19,12 +19,15 @@ from .roles import Classifier
 class PLSDA(Classifier, Reducing):
     """PLS on the class labels, then a discriminant on the scores. Probabilities are calibrated.
 
-    For a row with scores t, P(class g) ∝ (prior_g · density_g(t)) ^ (1 / temperature).
+    For a row with scores t, P(class g) ∝ prior_g · density_g(t) ^ (1 / temperature).
 
     Arguments
     ---------
     classifier
-        `LDA` or `QDA`. None means ``LDA(target="identity")``.
+        `LDA` or `QDA`. None means ``LDA()``, which on scores adds a ridge at the level of the
+        noise, and allows for the scores having been fitted to the labels.
+    priors
+        As for `LDA`. With "equal", a small class counts as much as a large one.
     coding
         "one-hot", or "baek" for the paper's coding, which depends on the class that sorts last.
     n_components, algorithm, scale, keep, steps, missing
@@ -55,6 +58,7 @@ class PLSDA(Classifier, Reducing):
     scale: parts.Scaled = True
     coding: Literal["one-hot", "baek"] = "one-hot"
     _: KW_ONLY
+    priors: Priors = None
     keep: int | None = None
     steps: parts.Steps = None
     missing: parts.Missing = "error"
@@ -62,7 +66,7 @@ class PLSDA(Classifier, Reducing):
     def learner(self) -> Learner:
         require_choice("coding", self.coding, CODINGS)
         reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
-        head = Discriminate(on_scores(self.classifier), self.coding)
+        head = Discriminate(on_scores(self.classifier, self.priors), self.coding)
         return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
 
     temperature_ = attributes.temperature

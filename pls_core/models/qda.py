@@ -8,7 +8,7 @@ from ..core.learner import Learner
 from ..discriminant.qda import Qda
 from ..learners.discriminating import Discriminating
 from ..linalg.arrays import Array
-from .gaussian import Amount, GaussianClassifier, Priors, Target
+from .gaussian import Amount, GaussianClassifier, Priors, Shrinkage, Target
 
 
 @dataclass(eq=False, repr=False)
@@ -43,7 +43,7 @@ class QDA(GaussianClassifier):
     """
 
     pooling: Amount = "auto"
-    shrinkage: Amount = "auto"
+    shrinkage: Shrinkage = "auto"
     target: Target = "diagonal"
     priors: Priors = None
 
@@ -53,8 +53,11 @@ class QDA(GaussianClassifier):
     @property
     def pooling_(self) -> Array:
         """(G,) the amounts used."""
-        return np.asarray(self._discriminant.rule.pooling[0])
+        rule = self._discriminant.rule  # a linear one, if every class is wholly pooled
+        return (
+            np.asarray(rule.pooling[0]) if hasattr(rule, "pooling") else np.ones(len(self.classes_))
+        )
 
     @property
     def shrinkage_(self) -> Array:
-        return np.asarray(self._discriminant.rule.shrinkage[0])
+        return np.broadcast_to(self._discriminant.rule.shrinkage[0], len(self.classes_)).copy()

@@ -6,18 +6,19 @@ A trailing ? allows None. "key=attribute" gives the file's name where the two di
 with a dot is not stored: it ties the shapes of an inner record to those of this one.
 
 Two functions are part of the format too: the hash that deals a stream's rows into folds
-(`core.splits.row_hashes`), and the face descriptors.
+(`core.copies.row_hashes`), and the face descriptors.
 """
 
 from ..core.axis import Axis
 from ..core.columns import Columns, Version1Columns
 from ..core.dataset import Schema, Stream
 from ..core.tasks import Classification, Regression, Task
-from ..discriminant.class_moments import ClassMoments
+from ..discriminant.class_moments import ClassMoments, ScoreNoise
 from ..discriminant.covariance import DensePrecision, SpanPrecision
 from ..discriminant.gaussian import Discriminant
 from ..discriminant.lda import Lda, LinearRule
 from ..discriminant.qda import Qda, QuadraticRule
+from ..discriminant.score_lda import ScoreLda
 from ..faces.gallery import Enrolment, Gallery
 from ..faces.recogniser import FaceRecognizer
 from ..learners.discriminate import ScoreClassifier
@@ -53,7 +54,12 @@ RECORDS: dict[str, tuple[type, str]] = {
     "moments": (Moments, "rows, count, shift m, mean m, scatter m m"),
     "class moments": (
         ClassMoments,
-        "counts 1 G, shift d, means 1 G d, scatter 1 c d d ?, residuals=rows 1 1 n d ?, codes n ?",
+        "counts 1 G, shift d, means 1 G d, scatter 1 c d d ?, residuals=rows 1 1 n d ?, codes n ?, "
+        "noise",
+    ),
+    "score noise": (
+        ScoreNoise,
+        "overlaps 1 K K, ridges 1 K, floors 1 K, mixes 1 G K, variables 1 1",
     ),
     "scaling": (
         Scaling,
@@ -70,9 +76,11 @@ RECORDS: dict[str, tuple[type, str]] = {
     "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),
     "score classifier": (
         ScoreClassifier,
-        "projection, scores n K ?, classifier, moments, temperatures K+1, projection.energy K",
+        "projection, scores n K ?, classifier, moments, temperatures K+1, anchor G, "
+        "projection.energy K",
     ),
     "linear classifier": (Lda, "shrinkage, target, priors"),
+    "linear classifier of scores": (ScoreLda, "priors"),
     "quadratic classifier": (Qda, "shrinkage, target, priors, pooling"),
     "discriminant": (Discriminant, "shift d, means 1 G d, log_priors 1 G, rule"),
     "linear rule": (LinearRule, "slopes 1 G d, constants 1 G, shrinkage 1 1"),

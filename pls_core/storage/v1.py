@@ -13,7 +13,7 @@ _RECORDS = {
     "Moments": ("moments", "rows, count, shift, mean, scatter"),
     "ClassMoments": (
         "class moments",
-        "counts 1, shift, means 1, scatter 1, residuals=rows 2, codes",
+        "counts 1, shift, means 1, scatter 1, residuals=rows 2, codes, noise",
     ),
     "Scaling": ("scaling", "count 3, shift 2, mean 2, squares 2, multiplier 2, trace=size 3"),
     "Projection": (
@@ -45,7 +45,7 @@ def upgrade(model: Node) -> Node:
     if stream is not None:
         schema.update(tag="stream", moments=_plain(stream))
     return {
-        "settings": _plain(model),
+        "settings": _plain(model) if stream is None else _as_it_shrank(_plain(model)),
         "schema": schema,
         "fitted": _fitted(model["class"], result, columns),
         "output": next(iter(state.get("_sklearn_output_config", {}).get("values", [])), None),
@@ -75,17 +75,25 @@ def _fitted(kind: str, result: Node | None, columns: Node) -> Any:
         "scores": reduction["scores"],
     }
     if result["class"] == "Classification":
-        classifier = _plain(fields["classifier"])
+        classifier = _as_it_shrank(_plain(fields["classifier"]))
         shape = "linear" if classifier["class"] == "LDA" else "quadratic"
         then.update(
             tag="score classifier",
             classifier={"tag": f"{shape} classifier", **classifier["arguments"]},
             moments=_plain(fields["moments"]),
             temperatures=fields["temperatures"],
+            anchor=0 * fields["moments"]["arguments"]["counts"][0],  # it tempered the priors too
         )
     steps = _plain(reduction["projection"]["arguments"]["steps"])
     transforms = {sequence: list(map(_transform, items)) for sequence, items in steps.items()}
     return {"tag": "after steps", "transforms": transforms, "columns": columns, "then": then}
+
+
+def _as_it_shrank(model: Node) -> Node:
+    """For a classifier that will be solved again: "auto" was what is now "oas"."""
+    if model["class"] in ("LDA", "QDA") and model["arguments"]["shrinkage"] == "auto":
+        model["arguments"]["shrinkage"] = "oas"
+    return model
 
 
 def _transform(step: Node) -> Node:
@@ -106,7 +114,7 @@ def _plain(node: Any) -> Any:
     tag, layout = _RECORDS[node["class"]]
     record = {"tag": tag}
     for name, *axes in map(str.split, layout.split(", ")):
-        value = fields[name.rpartition("=")[2]]
+        value = fields.get(name.rpartition("=")[2])
         if axes and value is not None:
             value = value.reshape(value.shape[int(axes[0]) :])
         record[name.partition("=")[0]] = value

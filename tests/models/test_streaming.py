@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone, is_classifier
 
 from pls_core import LDA, MSC, PCA, PCR, PLS, QDA, SNV, FewerComponentsWarning, cross_validate
-from pls_core.core.splits import row_hashes
+from pls_core.core.copies import row_hashes
 from tests.support import assert_close, class_data, output, regression_data, seeds
 
 

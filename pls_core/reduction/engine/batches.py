@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...linalg.arrays import Array, Source, padded_ranks, ratio, rows_by_label
 from ...linalg.moments import Moments
 from ...linalg.operator import Operator
 from ...linalg.scatter import Downdated
+from ..geometry import Geometry
 from ..projection import Projection
 from .components import Components
 
@@ -30,12 +32,17 @@ class Batch(ABC):
 
     fits: Array  # (B,) their numbers
     counts: Array  # (B,) components found
+    most: int  # K
     X: Source  # what their projections apply to
     left_out: list[Moments | None] | None = None  # of each fit's held-out rows, where known
 
     def scores_left_out(self) -> Array | None:
         """(B, h, K) the scores of `folds.held_rows`, from a batch that has no others at hand."""
         return None
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry.of_projections(self.projections(), self.most)
 
     @abstractmethod
     def projections(self) -> list[Projection]: ...
@@ -56,19 +63,19 @@ class ProjectedBatch(Batch):
     """Fits that are known as projections, and must read X again to score it."""
 
     def __init__(self, fits: Array, projections: list[Projection], X: Source, most: int) -> None:
-        self.fits, self._projections, self.X, self._most = fits, projections, X, most
+        self.fits, self._projections, self.X, self.most = fits, projections, X, most
         self.counts = np.array([len(projection) for projection in projections])
 
     def projections(self) -> list[Projection]:
         return self._projections
 
     def regressions(self) -> tuple[Array, Array]:
-        slopes = [padded(model.y_slopes.T, self._most).T for model in self._projections]
+        slopes = [padded(model.y_slopes.T, self.most).T for model in self._projections]
         return np.array(slopes), np.array([model.y_mean for model in self._projections])
 
     def held_out(self, folds: Folds) -> Iterator[Scored]:
         """One pass over X. The fits are of one partition."""
-        partition, models, most = folds.partition[self.fits[0]], self._projections, self._most
+        partition, models, most = folds.partition[self.fits[0]], self._projections, self.most
         labels, first = folds.labels[partition], folds.starts[partition]
         place = np.full(folds.starts[partition + 1] - first + 2, -1)  # the last two: unpredicted
         place[self.fits - first] = np.arange(len(self.fits))
@@ -89,10 +96,10 @@ class ProjectedBatch(Batch):
             start += len(owners)
 
     def all_scores(self) -> Iterator[tuple[Array, Array]]:
-        for part in memory.chunks(len(self.fits), 8 * self.X.shape[0] * self._most):
+        for part in memory.chunks(len(self.fits), 8 * self.X.shape[0] * self.most):
             models = self._projections[part]
             scores = (blocks.stack_blocks(self.X, model.scores) for model in models)
-            yield self.fits[part], np.array([padded(own, self._most) for own in scores])
+            yield self.fits[part], np.array([padded(own, self.most) for own in scores])
 
 
 class OperatorBatch(Batch):
@@ -104,6 +111,11 @@ class OperatorBatch(Batch):
         self._kept = slice(None) if sound.all() else np.flatnonzero(sound)
         self._operator, self._found, self.X = operator, found, X
         self.fits, self.counts = fits[self._kept], found.counts[self._kept]
+        self.most = found.energy.shape[1]
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        return Geometry.of(self._operator, self._found)[self._kept]
 
     def projections(self) -> list[Projection]:
         every = Projection.each_of(self._operator, self._found)
@@ -134,8 +146,7 @@ class OperatorBatch(Batch):
         if self._found.scores is not None:
             yield self.fits, self._found.scores[self._kept].mT
         else:
-            most = self._found.energy.shape[1]
-            yield from ProjectedBatch(self.fits, self.projections(), self.X, most).all_scores()
+            yield from ProjectedBatch(self.fits, self.projections(), self.X, self.most).all_scores()
 
 
 def padded(columns: Array, most: int) -> Array:
