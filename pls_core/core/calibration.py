@@ -15,9 +15,11 @@ _SETTLED = 1e-7  # Newton's next step would be its square
 
 
 def calibrate(
-    logits: Array, codes: Array, weights: Array, priors: Array
+    logits: Array, own_priors: Array, codes: Array, weights: Array, priors: Array
 ) -> tuple[Array, Array] | None:
-    """Brier scores and temperatures (E,) from held-out logits (E, m, G) that include the priors.
+    """Brier scores and temperatures (E,) from held-out logits (E, m, G).
+
+    These include the logs `own_priors` (m, G) of their folds, for which `priors` (G,) stand in.
 
     A row whose fold lacked its class, or every other class, cannot tell. None if no row can.
     """
@@ -31,7 +33,7 @@ def calibrate(
     for part in memory.chunks(len(logits), logits[0].size, memory.BLOCK // 4):
         # Classes before rows: NumPy reduces short rows slowly.
         gaps = np.ascontiguousarray(logits[part, telling].mT)
-        gaps -= np.log(priors + (priors == 0))[:, None]
+        gaps -= own_priors[telling].T
         gaps = gaps.max(axis=1, keepdims=True) - gaps
         temperatures[part], losses[part] = _fit(gaps, truth, priors_of_rows, weights[telling])
     return losses, temperatures

@@ -45,11 +45,13 @@ def row_hashes(X: Source) -> Array:
     """(n,) integers that are equal for equal rows. Exact arithmetic, so position cannot matter."""
     odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
 
-    def of_block(block: Array) -> Array:
+    def of_block(block: Array, odd: Array = odd) -> Array:
         bits = np.add(block, 0.0, dtype=float).view(np.uint64)  # adding zero turns -0.0 into 0.0
         bits ^= bits >> 31
         return np.asarray(np.einsum("ij,j->i", bits, odd))
 
+    if blocks.is_dask(X) and X.shape[1] > X.shape[0]:  # chunked by columns, whose parts add up
+        return blocks.reduce_blocks(X.T, lambda columns, odd: of_block(columns.T, odd), np.add, odd)
     return blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 8)
 
 

@@ -121,10 +121,9 @@ class Learner:
         """One for each partition."""
         values, loss = self.held_out(data, folds, entries).values, self.loss(data.task)
         ends = np.cumsum((folds.labels >= 0).sum(axis=1))[:-1]
-        partitions = zip(folds.labels, np.split(values, ends, axis=1), np.split(folds.rows, ends))
         return [
-            loss.curve(entries, own, data.y, data.row_weights * (labels != IGNORED), rows)
-            for labels, own, rows in partitions
+            loss.curve(entries, own, data.y, data.row_weights * (labels != IGNORED), labels)
+            for labels, own in zip(folds.labels, np.split(values, ends, axis=1))
         ]
 
     def loss(self, task: Task) -> Loss:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..linalg import tolerances
-from ..linalg.arrays import Array, ratio
+from ..linalg.arrays import Array, log_shares, ratio
 from .calibration import calibrate
 
 # A gain in the Brier score counts once it is this share of what one more right answer gives.
@@ -38,9 +38,9 @@ class Curve:
 
 class Loss(Protocol):
     def curve(
-        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, folds: Array
     ) -> Curve:
-        """From values (E, m, outputs) for these `rows`. y and weights are of all the n rows."""
+        """From values (E, m, outputs) for the rows in a fold. The rest are (n,): a partition."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ class SquaredError:
     standardised: bool
 
     def curve(
-        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, folds: Array
     ) -> Curve:
+        rows = folds >= 0
         errors = weights[rows] @ (values - y[rows]) ** 2
         return self.of_sums(entries, errors, response_spread(y, weights))
 
@@ -66,20 +67,22 @@ class SquaredError:
 class Brier:
     """The squared error of the posteriors, once a temperature has calibrated them.
 
-    `log_priors` maps class sizes (1, G) to priors. Rows are weighted to occur in those shares.
+    `log_priors` maps class sizes (B, G) to priors. Rows are weighted to occur in those shares.
     """
 
-    log_priors: Callable[[Array], Array] | None = None
+    log_priors: Callable[[Array], Array] = log_shares
 
     def curve(
-        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, rows: Array
+        self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, folds: Array
     ) -> Curve:
-        counts = np.bincount(y, weights, values.shape[2])
-        shares = counts / counts.sum()
-        priors = np.exp(self.log_priors(counts[None])[0]) if self.log_priors else shares
-        if found := calibrate(
-            values, y[rows], weights[rows] * ratio(priors, shares)[y[rows]], priors
-        ):
+        rows, counts = folds >= 0, np.bincount(y, weights, values.shape[2])
+        held = np.zeros((max(folds.max() + 1, 0), len(counts)))
+        np.add.at(held, (folds[rows], y[rows]), weights[rows])
+        # A fold's own priors lean against the classes that it holds out.
+        own = np.nan_to_num(self.log_priors(np.maximum(counts - held, 0)), neginf=0.0)[folds[rows]]
+        priors = np.exp(self.log_priors(counts[None])[0])
+        balanced = weights[rows] * ratio(priors * counts.sum(), counts)[y[rows]]
+        if found := calibrate(values, own, y[rows], balanced, priors):
             return Curve(entries, *found, margin=_ROWS_OF_DOUBT / counts.sum())
         return Curve([Entry(max(int(np.count_nonzero(counts)) - 1, 1))], np.ones(1))
 

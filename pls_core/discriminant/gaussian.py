@@ -9,7 +9,7 @@ from ..core.learner import Fitted
 from ..core.parameters import is_auto, is_share, require, require_choice
 from ..core.targets import aligned_priors
 from ..core.tasks import Classification, Task
-from ..linalg.arrays import Array, require_finite
+from ..linalg.arrays import Array, log_shares, require_finite
 from .class_moments import ClassMoments, Form
 
 
@@ -95,5 +95,4 @@ class Gaussian:
             expected = f"{counts.shape[1]} positive numbers, one for each class in sorted order"
             require(positive, "priors", self.priors, expected)
             shares = (counts > 0) * given
-        with np.errstate(divide="ignore"):
-            return np.asarray(np.log(shares / shares.sum(axis=1, keepdims=True)))
+        return log_shares(shares)

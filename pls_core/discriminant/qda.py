@@ -91,6 +91,9 @@ class Qda(Gaussian):
         square, trace = with_itself * own**2, np.vecdot(moments.within, units) * own
         pooled_square = with_all.sum(axis=1, keepdims=True) * factor**2
         distance = square - 2 * with_all * own * factor + pooled_square
+        units_of_class = (
+            ratio(moments.counts, moments.units.sizes) if moments.units else own_freedom + 1
+        )
         has_spread = trace > tolerances.ZERO_EIGENVALUE  # else it says nothing of its shape
-        share = ratio(square + trace**2, (own_freedom + 1) * distance * has_spread, otherwise=1.0)
+        share = ratio(square + trace**2, units_of_class * distance * has_spread, otherwise=1.0)
         return np.minimum(share, 1.0)

@@ -26,7 +26,7 @@ class Units:
         """None if every fit has more units than variables."""
         enough = data.columns.count
         if folds is not None:
-            enough += int(folds.sizes.max() + (folds.labels == IGNORED).sum(axis=1).max())
+            enough += int(folds.sizes.max(initial=0) + (folds.labels == IGNORED).sum(axis=1).max())
         first = np.flatnonzero(data.row_weights)[: 2 * enough + 2]
         if 2 * enough + 2 < data.n and cls._of(data, first).labels.max() >= enough:
             return None  # a few rows settle most tall tables

@@ -25,7 +25,7 @@ from ..reduction.projection import Reduction
 from ..reduction.reducer import Reducer
 from .head import Head
 
-_CLOSEST = 1e-6
+_LEAST_GAP = 1e-3  # the share of a rival's gap that calibration must leave
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,10 +44,11 @@ class ScoreClassifier(Reduction):
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         raw = self.each(rows, [Entry(n_components)])[0]
         raw -= raw.max(axis=1, keepdims=True)
-        logits = (raw - self.anchor) / self.temperatures[n_components or -1] + self.anchor
+        temperature = self.temperatures[n_components or -1]
+        logits = (raw - self.anchor) / temperature + self.anchor
         logits -= np.take_along_axis(logits, raw.argmax(axis=1, keepdims=True), axis=1)
         # A rival may come close to the row's class, but calibration never changes that class.
-        return np.asarray(np.minimum(logits, np.maximum(raw, -_CLOSEST)))
+        return np.asarray(np.minimum(logits, _LEAST_GAP * raw / max(temperature, 1)))
 
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         """Before calibration."""

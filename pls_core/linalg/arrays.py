@@ -63,3 +63,9 @@ def log_softmax(logits: Array) -> Array:
     logs: Array = logits - logits.max(axis=-1, keepdims=True)
     logs -= np.log(np.exp(logs).sum(axis=-1, keepdims=True))
     return logs
+
+
+def log_shares(amounts: Array) -> Array:
+    """Of their sum along the last axis; minus infinity for an amount of zero."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(amounts / amounts.sum(axis=-1, keepdims=True)))

@@ -112,7 +112,7 @@ def _plain(node: Any) -> Any:
     if node["class"] not in _RECORDS:  # the arguments of a model or a step
         return {"class": node["class"], "arguments": fields}
     tag, layout = _RECORDS[node["class"]]
-    record = {"tag": tag}
+    record: Node = {"tag": tag}
     for name, *axes in map(str.split, layout.split(", ")):
         value = fields.get(name.rpartition("=")[2])
         if axes and value is not None:

@@ -26,7 +26,7 @@ def _rank_in_class(y):
     return np.array([np.sum(y[:row] == y[row]) for row in range(len(y))])
 
 
-@given(labelled(), st.sampled_from(["auto", 0.01, 0.5, 1]), targets, st.booleans())
+@given(labelled(), st.sampled_from(["oas", 0.01, 0.5, 1]), targets, st.booleans())
 def test_lda_equals_the_gaussian_densities(data, shrinkage, target, tiny_blocks):
     X, y, new = data
     with forced(tiny_blocks=tiny_blocks):
@@ -39,7 +39,7 @@ def test_lda_equals_the_gaussian_densities(data, shrinkage, target, tiny_blocks)
 @given(
     labelled(),
     st.sampled_from(["auto", 0, 0.3, 1]),
-    st.sampled_from(["auto", 0.01, 1]),
+    st.sampled_from(["oas", 0.01, 1]),
     targets,
     st.booleans(),
 )
@@ -67,9 +67,9 @@ def test_unshrunk_models_use_the_inverse_or_the_quasi_inverse(model, pooling, p)
 @pytest.mark.parametrize("priors, shares", [("equal", [1, 1, 1]), ([0.7, 0.2, 0.1], [7, 2, 1])])
 def test_priors_weigh_the_densities(kind, pooling, priors, shares):
     X, y = class_data(31)
-    model = kind(priors=priors).fit(X, y)
+    model = kind(shrinkage="oas", priors=priors).fit(X, y)
     assert_close(
-        model.predict_proba(X), np.exp(log_posteriors(X, y, X, pooling, "auto", priors=shares))
+        model.predict_proba(X), np.exp(log_posteriors(X, y, X, pooling, "oas", priors=shares))
     )
     assert_close(model.priors_, np.divide(shares, sum(shares)))
     assert_close(model.means_[1], X[y == 1].mean(axis=0))
@@ -78,7 +78,7 @@ def test_priors_weigh_the_densities(kind, pooling, priors, shares):
 
 def test_many_classes_equal_the_gaussian_densities():
     X, y = class_data(240, 5, classes=60)
-    assert_close(LDA().fit(X, y).predict_log_proba(X), log_posteriors(X, y, X, 1, "auto"))
+    assert_close(LDA("oas").fit(X, y).predict_log_proba(X), log_posteriors(X, y, X, 1, "oas"))
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -6,7 +6,7 @@ from pls_core import LDA, PCADA, PLSDA, QDA, cross_validate
 from pls_core.core.calibration import calibrate
 from tests.reference import reductions
 from tests.reference.gaussians import log_posteriors
-from tests.support import assert_close, class_data
+from tests.support import assert_close, class_data, uncalibrated
 
 BAEK = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]], dtype=float)
 
@@ -14,19 +14,19 @@ BAEK = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]], dtype=float)
 @pytest.mark.parametrize(
     "model, algorithm, coding, settings",
     [
-        (PLSDA(5), "nipals", np.eye(4), (1, "auto", "identity")),
+        (PLSDA(5, LDA("oas", "identity")), "nipals", np.eye(4), (1, "oas", "identity")),
         (PLSDA(5, LDA(0), "simpls", coding="baek"), "simpls", BAEK, (1, 0)),
-        (PLSDA(5, QDA(), coding="baek"), "nipals", BAEK, ("auto", "auto")),
+        (PLSDA(5, QDA(), coding="baek"), "nipals", BAEK, ("auto", "oas")),
         (PCADA(5, QDA(0, 0)), "principal", np.eye(4), (0, 0)),
     ],
-    ids=["default", "simpls", "qda", "pca"],
+    ids=["oas", "simpls", "qda", "pca"],
 )
 def test_is_the_textbook_reduction_then_the_densities(model, algorithm, coding, settings):
     X, y = class_data(50, 30, classes=4, gap=0.4)
     model.fit(X[10:], y[10:])
     scores = reductions.fit(algorithm, X[10:], coding[y[10:]], 5, True).scores(X)
     expected = log_posteriors(scores[10:], y[10:], scores[:10], *settings)
-    assert_close(np.diff(model.predict_log_proba(X[:10])) * model.temperature_, np.diff(expected))
+    assert_close(np.diff(uncalibrated(model, X[:10])), np.diff(expected))
 
 
 @pytest.mark.parametrize("model", [PLSDA(6), PCADA(6), PLSDA(6, QDA(0, 0.2))], ids=repr)
@@ -43,15 +43,17 @@ def test_one_fit_serves_every_smaller_count(model):
 @pytest.mark.parametrize("signal", [0.5, 3, 30])
 def test_temperature_minimises_the_smoothed_log_loss(size, signal):
     random = np.random.default_rng(0)
-    codes = np.arange(80) % 4
+    codes, priors = np.arange(80) % 4, np.array([0.3, 0.3, 0.2, 0.2])
+    own = np.log(random.dirichlet(100 * priors, 80))
     logits = size * (random.normal(size=(80, 4)) + signal * np.eye(4)[codes])
     with np.errstate(all="ignore"):
-        brier, temperatures = calibrate(logits[None], codes, np.ones(80))
+        brier, temperatures = calibrate((logits + own)[None], own, codes, np.ones(80), priors)
     rivals = np.where(np.eye(4)[codes], -np.inf, logits).argmax(axis=1)
     targets = (81 * np.eye(4)[codes] + np.eye(4)[rivals]) / 82
 
     def logs(temperature):
-        return logits / temperature - np.logaddexp.reduce(logits / temperature, 1, keepdims=True)
+        tempered = logits / temperature + np.log(priors)
+        return tempered - np.logaddexp.reduce(tempered, 1, keepdims=True)
 
     best = temperatures[0]
     losses = [-(targets * logs(best * factor)).sum() for factor in (0.999, 1, 1.001)]
@@ -61,7 +63,7 @@ def test_temperature_minimises_the_smoothed_log_loss(size, signal):
 
 def test_confidence_matches_accuracy_on_new_rows():
     gaps = []
-    for seed in range(12):
+    for seed in range(48):  # each gap has a standard deviation of 0.07
         X, y = class_data(460, 300, classes=2, seed=seed, gap=0.15)
         model = PLSDA(3).fit(X[:60], y[:60])
         gaps.append(model.predict_proba(X[60:]).max(axis=1).mean() - model.score(X[60:], y[60:]))

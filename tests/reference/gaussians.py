@@ -47,7 +47,7 @@ def log_posteriors(X, y, new, pooling, shrinkage, target="diagonal", priors=None
             diagonal = target_diagonal(covariance, X, target)
             amount = (
                 shrinkage
-                if shrinkage != "auto"
+                if shrinkage != "oas"
                 else oas(
                     covariance,
                     diagonal,

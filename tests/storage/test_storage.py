@@ -50,7 +50,7 @@ def test_files_of_format_1_still_give_every_answer(name, recorded, tmp_path):
     save(model, tmp_path / "again")
     for loaded in (model, load(tmp_path / "again")):
         # A stream is solved again, so it names the rule that "auto" stood for.
-        assert repr(loaded).replace("shrinkage='oas'", "") == repr(CASES[name].model)
+        assert re.sub("shrinkage='oas'(, )?", "", repr(loaded)) == repr(CASES[name].model)
         assert_same_answers(answers(loaded, new_rows(name)), recorded[name])
 
 

@@ -76,5 +76,7 @@ def test_classifiers_give_probabilities_that_agree_with_their_labels(route, tabl
         result = cross_validate(model, X, y, cv="loo")
     assert_close(probabilities.sum(axis=1), np.ones(len(X)))
     assert_close(probabilities[np.arange(len(X)), model.predict(X)], probabilities.max(axis=1))
-    assert not np.isnan(result.scores).any() and 0 <= result.auc[-1] <= 1
+    assert not np.isnan(result.scores).any()
+    if np.bincount(y).min() >= 2 and len(np.unique(X, axis=0)) == len(X):  # folds can hold pairs
+        assert 0 <= result.auc[-1] <= 1
     assert (result.predictions != y)[:, np.bincount(y)[y] == 1].all()

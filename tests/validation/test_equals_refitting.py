@@ -21,6 +21,7 @@ from tests.support import (
     regressor,
     routes_of,
     seeds,
+    uncalibrated,
     with_routes,
 )
 
@@ -48,7 +49,7 @@ def test_a_fold_that_lacks_a_class_codes_only_the_others(options, classes, absen
     model, folds = PLSDA(2, **options), np.where(y == absent, 0, np.arange(36) % 3)
     held = cross_validate(model, X, y, cv=folds).scores[-1, folds == 0]
     fitted = clone(model).fit(X[folds != 0], y[folds != 0])
-    raw = fitted.predict_log_proba(X[folds == 0]) * fitted.temperature_
+    raw = uncalibrated(fitted, X[folds == 0])
     assert_close(np.diff(held[:, fitted.classes_]), np.diff(raw))
     assert (held[:, absent] == -np.inf).all()
 
