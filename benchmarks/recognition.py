@@ -9,7 +9,7 @@ import warnings
 
 import numpy as np
 
-from pls_core import LDA, PCADA, PLSDA, cross_validate
+from pls_core import PCADA, cross_validate
 from pls_core.faces import FaceRecognizer, describe, make_faces
 from pls_core.faces.evaluation import pipeline
 from pls_core.faces.gallery import usual_count
@@ -103,16 +103,6 @@ def errors():
     print(f"\nORL leave-one-out: {wrong:.0f} errors in 400.\n")
 
 
-def shrinkage():
-    orl = data.orl(4)
-    print("| ORL pixels, t=2, error % | K=39 | K=78 |\n|---|--:|--:|")
-    splits = [split(orl.target, 2, seed) for seed in range(SPLITS)]
-    for classifier in (LDA(0), LDA(), LDA(target="identity")):
-        error = 100 * cross_validate(PLSDA(78, classifier), orl.data, orl.target, splits).error
-        print(f"| `{classifier}` | {error[38]:.1f} | {error[77]:.1f} |")
-    print()
-
-
 def strangers():
     orl = data.orl()
     for enrolled, t in ((30, 5), (30, 1), (10, 5), (5, 5)):
@@ -154,6 +144,6 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (errors, shrinkage, strangers, speed)}
+    parts = {part.__name__: part for part in (errors, strangers, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

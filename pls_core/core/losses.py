@@ -12,6 +12,8 @@ from .calibration import calibrate
 
 # A gain in the Brier score counts once it is this share of what one more right answer gives.
 _ROWS_OF_DOUBT = 0.25
+# It can creep down for hundreds of components, each of which needs a classifier of its own.
+_LEAST_FALL = 0.05
 
 
 class Entry(NamedTuple):
@@ -29,11 +31,17 @@ class Curve:
     losses: Array
     temperatures: Array | None = None  # for classifiers
     margin: float = tolerances.LOSS_NOISE  # a smaller gain is not worth more components
+    least_fall: float = 0.0  # nor is a smaller share of the loss worth a wider search
 
     @property
     def best(self) -> Entry:
         tied = self.losses.min() * (1 + tolerances.TIE) + self.margin
         return self.entries[int(np.argmax(self.losses <= tied))]
+
+    def still_falls_beyond(self, count: float) -> bool:
+        early = self.losses[[(entry.n_components or 0) <= count for entry in self.entries]]
+        worth = self.losses.min() < (1 - self.least_fall) * early.min(initial=np.inf)
+        return bool(worth and (self.best.n_components or 0) > count)
 
 
 class Loss(Protocol):
@@ -83,7 +91,7 @@ class Brier:
         priors = np.exp(self.log_priors(counts[None])[0])
         balanced = weights[rows] * ratio(priors * counts.sum(), counts)[y[rows]]
         if found := calibrate(values, own, y[rows], balanced, priors):
-            return Curve(entries, *found, margin=_ROWS_OF_DOUBT / counts.sum())
+            return Curve(entries, *found, _ROWS_OF_DOUBT / counts.sum(), _LEAST_FALL)
         return Curve([Entry(max(int(np.count_nonzero(counts)) - 1, 1))], np.ones(1))
 
 

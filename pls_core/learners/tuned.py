@@ -84,8 +84,12 @@ class Tuned(Wrapper):
             tried = self.inner.entries(schema, limit)
             more = not self.asked and self.inner.entries(schema, limit + 1)[-1] != tried[-1]
             for index, curve in zip(which, curves_of(which, tried)):
-                curves[index], best = curve, curve.best.n_components or 0
-                if more and best > _NEAR_THE_LIMIT * limit and curve.entries == tried:
+                curves[index] = curve
+                if (
+                    more
+                    and curve.entries == tried
+                    and curve.still_falls_beyond(_NEAR_THE_LIMIT * limit)
+                ):
                     waiting[_WIDENING * limit].append(index)
         return [curves[index] for index in range(len(outputs))]
 
