@@ -1,25 +1,25 @@
-"""Data sets of faces, and reading them from one folder a person."""
+"""Data sets of faces, and reading them from a folder."""
 
 import os
-import re
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .images import read_image
+from .images import is_image, read_image
 from .limits import check_total_size
+from .names import names_from_files
 from .resample import block_average
+from .search import ImageSearch, natural_key
 
 Progress = Callable[[int, int], object]
 
-# Formats that Pillow may not read are listed too: a photograph is refused, never passed over.
-IMAGE_SUFFIXES = frozenset(
-    ".avif .bmp .gif .heic .heif .jfif .jp2 .jpe .jpeg .jpg .jxl .pbm .pgm .png .pnm .ppm .tga "
-    ".tif .tiff .webp".split()
-)
+# How many files a message names.
+MAX_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,35 +63,65 @@ class FaceFiles:
             yield image
 
 
-def list_faces(directory: str | os.PathLike[str]) -> FaceFiles:
-    """Find the images in a directory that has one folder a person, without reading them.
+def list_images(path: str | os.PathLike[str], exclude: str | Iterable[str] = ()) -> list[str]:
+    """Every image under a folder, at any depth and in natural order; a file gives itself.
 
-    People and files come in natural order (s2 before s10). Hidden entries, files without an
-    image's suffix and folders without images are passed over.
+    Images are found and excluded as in ``list_faces``. A folder with none raises ``ValueError``.
     """
-    people = {}
-    for folder in filter(Path.is_dir, _visible_entries(Path(directory))):
-        named = [path for path in _visible_entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
-        if files := [str(path) for path in named if not path.is_dir()]:
-            people[folder.name] = files
+    if not os.path.isdir(path):
+        return [os.fspath(path)]
+    search = ImageSearch(Path(path), exclude)
+    if files := [str(file) for file in search.images(search.root)]:
+        return files
+    raise ValueError(f"{_no_images(search, [search.root])}; give a folder of cropped faces")
+
+
+def list_faces(directory: str | os.PathLike[str], exclude: str | Iterable[str] = ()) -> FaceFiles:
+    """Find the images in a directory and who is in them, without reading the pixels.
+
+    Each folder is a person, with every image under it; one that has none is named in a warning.
+    If no folder has images, the file names give the people, as in ``Ada_Name_0001.jpg`` or
+    ``subject01.happy``, and names that could mean several things raise ``ValueError``.
+
+    An image is a file with an image's suffix or content. Hidden entries are passed over, and so
+    is whatever a glob in ``exclude`` matches: a path inside the directory, or the name of a file,
+    folder or person. People and files come in natural order (s2 before s10).
+    """
+    search = ImageSearch(Path(directory), exclude)
+    entries = search.entries(search.root)
+    folders = {path: list(search.images(path)) for path in entries if path.is_dir()}
+    loose = [path for path in entries if path not in folders and is_image(path)]
+    people = {folder.name: files for folder, files in folders.items() if files}
     if not people:
-        raise ValueError(
-            f"no folder directly inside {os.fspath(directory)} has images; give each person a "
-            f"folder, as in {Path(directory, 'ada', '1.jpg')}"
+        people = _people_by_file_name(loose, search)
+    elif loose:
+        warnings.warn(
+            f"left out {_some(loose)}, in no person's folder; move each into one, or exclude "
+            "the folders to take names from the file names",
+            stacklevel=2,
         )
+    if not people:
+        raise ValueError(f"{_no_images(search, [search.root])}; {_layouts(search.root)}")
+    if empty := [folder for folder, files in folders.items() if not files]:
+        warnings.warn(f"{_no_images(search, empty)}; add some, or exclude it", stacklevel=2)
     target = np.repeat(np.arange(len(people)), [len(files) for files in people.values()])
-    return FaceFiles(target, np.array(list(people)), np.concatenate(list(people.values())))
+    filenames = [str(file) for files in people.values() for file in files]
+    return FaceFiles(target, np.array(list(people)), np.array(filenames))
 
 
 def load_faces(
-    directory: str | os.PathLike[str], block: int = 1, progress: Progress | None = None
+    directory: str | os.PathLike[str],
+    block: int = 1,
+    progress: Progress | None = None,
+    exclude: str | Iterable[str] = (),
 ) -> Faces:
-    """Read a directory that has one folder a person, averaging over block x block pixels.
+    """Read a directory of faces, averaging over block x block pixels.
 
-    The files are those of ``list_faces``, and must have one size. ``progress(done, total)`` is
-    called for each. More than ``MAX_TOTAL_PIXELS`` after averaging are refused.
+    The files are those of ``list_faces(directory, exclude)``, and must have one size.
+    ``progress(done, total)`` is called for each. More than ``MAX_TOTAL_PIXELS`` after averaging
+    are refused.
     """
-    files = list_faces(directory)
+    files = list_faces(directory, exclude)
     for index, image in enumerate(files.read(progress)):
         averaged = block_average(image, block)
         if index == 0:
@@ -108,11 +138,35 @@ def load_faces(
     return Faces(images, files.target, files.target_names, files.filenames)
 
 
-def _visible_entries(folder: Path) -> list[Path]:
-    visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-    return sorted(visible, key=_natural_key)
+def _people_by_file_name(files: list[Path], search: ImageSearch) -> dict[str, list[Path]]:
+    people: dict[str, list[Path]] = {}
+    unclear = []
+    for file, name in zip(files, names_from_files(files)):
+        if name is None:
+            unclear.append(file)
+        elif not search.excludes(name):
+            people.setdefault(name, []).append(file)
+    if unclear:
+        raise ValueError(
+            f"cannot tell a person's name from {_some(unclear)}; exclude such files, "
+            f"{_layouts(search.root)}"
+        )
+    return {name: people[name] for name in sorted(people, key=natural_key)}
 
 
-def _natural_key(path: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", path.name.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
+def _layouts(root: Path) -> str:
+    return (
+        f"give each person a folder, as in {root / 'ada' / '1.jpg'}, or name the files like "
+        "Ada_Name_0001.jpg or subject01.happy"
+    )
+
+
+def _no_images(search: ImageSearch, folders: list[Path]) -> str:
+    excluded = f" after excluding {', '.join(search.globs)}" if search.globs else ""
+    hint = "" if find_spec("PIL") else " (to know images by their content: pip install pillow)"
+    return f"found no images in {', '.join(map(str, folders))}{excluded}{hint}"
+
+
+def _some(paths: list[Path]) -> str:
+    more = f" and {len(paths) - MAX_NAMED:,} more" if len(paths) > MAX_NAMED else ""
+    return ", ".join(map(str, paths[:MAX_NAMED])) + more

@@ -1,16 +1,25 @@
-"""From a file or an array to grey levels."""
+"""From a file, an opened image or an array to grey levels."""
 
 import os
-import struct
-import warnings
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .limits import MAX_IMAGE_PIXELS, check_image_size
-from .pgm import MAGIC_NUMBERS, read_pgm
+from . import pillow
+from .pgm import MAGIC_NUMBERS, read_pgm, starts_as_pgm
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Formats that Pillow may not read are listed too: a photograph is refused, never passed over.
+IMAGE_SUFFIXES = frozenset(
+    ".avif .bmp .gif .heic .heif .jfif .jp2 .jpe .jpeg .jpg .jxl .pbm .pgm .png .pnm .ppm .tga "
+    ".tif .tiff .webp".split()
+)
 # Red, green and blue in thousandths (ITU-R BT.601): whole numbers keep a grey pixel exact.
 LUMA = np.array([299.0, 587.0, 114.0])
 
@@ -22,13 +31,39 @@ def read_image(path: str | os.PathLike[str]) -> NDArray[np.float64]:
     from the content. A damaged file, or one above ``MAX_IMAGE_PIXELS``, raises a ``ValueError``
     that names it.
     """
-    with open(path, "rb") as file:
-        reader = read_pgm if file.read(2) in MAGIC_NUMBERS else _read_with_pillow
+    with open(path, "rb") as file, _naming(os.fspath(path)):
+        is_pgm = file.read(2) in MAGIC_NUMBERS
         file.seek(0)
-        try:
-            return reader(file)
-        except ValueError as error:
-            raise ValueError(f"cannot read {os.fspath(path)}: {error}") from error
+        return read_pgm(file) if is_pgm else _grey_levels(pillow.open_image(file))
+
+
+def as_grey(
+    image: "ArrayLike | Image | str | os.PathLike[str]", name: str = "the image"
+) -> NDArray[Any]:
+    """Finite (height, width) grey levels from a path, an opened Pillow image or an array.
+
+    An opened image gives what its file would, and is neither changed nor closed. An array keeps
+    its scale. Errors name the path, or else ``name``.
+    """
+    if isinstance(image, (str, os.PathLike)):
+        return read_image(image)
+    if pillow.is_opened_image(image):
+        with _naming(name):
+            return _grey_levels(image)
+    return to_grey(np.asarray(image), name)
+
+
+def is_image(path: Path) -> bool:
+    """Whether a file has an image's suffix or, failing that, an image's header."""
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        return True
+    if not path.is_file():
+        return False
+    try:
+        with open(path, "rb") as file:
+            return starts_as_pgm(file) or pillow.recognises(file)
+    except PermissionError:  # such as a system's own index of the folder
+        return False
 
 
 def to_grey(image: ArrayLike, name: str = "the image") -> NDArray[Any]:
@@ -55,37 +90,13 @@ def to_grey(image: ArrayLike, name: str = "the image") -> NDArray[Any]:
     return pixels
 
 
-def _read_with_pillow(file: BinaryIO) -> NDArray[np.float64]:
-    try:
-        from PIL import Image, ImageOps, UnidentifiedImageError
-    except ImportError as error:
-        raise ImportError(
-            f"{file.name} is not a PGM file, and other formats need Pillow; run: pip install pillow"
-        ) from error
+def _grey_levels(image: "Image") -> NDArray[np.float64]:
+    return np.ascontiguousarray(to_grey(pillow.upright_levels(image)), np.float64)
 
-    try:
-        with warnings.catch_warnings():
-            # The limit here is the lower one, and is an error.
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(file)
-        check_image_size(image.height, image.width)
-        ImageOps.exif_transpose(image, in_place=True)
-        deep = image.mode.startswith(("I", "F"))
-        pixels = np.asarray(image if deep or image.mode == "L" else image.convert("RGBA"))
-    except Image.DecompressionBombError as error:
-        raise ValueError(
-            f"it is above the limit of {MAX_IMAGE_PIXELS:,} pixels an image; crop it to the "
-            "face or scale it down"
-        ) from error
-    except UnidentifiedImageError as error:
-        raise ValueError(
-            "it is not in a known image format; save it as PNG or JPEG, or remove it"
-        ) from error
-    except (OSError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
-        raise ValueError(f"it is damaged ({error}); copy it again or remove it") from error
 
-    if image.mode == "F" or (deep and not 0 <= pixels.min() <= pixels.max() <= 65_535):
-        raise ValueError(
-            f"its {pixels.dtype} pixels have no fixed white level; save it with 8 or 16 bits"
-        )
-    return to_grey(pixels).astype(np.float64) / (65_535 / 255 if deep else 1)
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"cannot read {name}: {error}") from error

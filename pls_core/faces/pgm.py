@@ -1,7 +1,7 @@
 """The PGM format, binary (P5) and plain (P2).
 
 Image libraries ignore surplus bytes, so they read a file whose line ends were converted as a
-sheared picture. Here the count has to be exact.
+sheared picture. Here the count has to be exact: only another image may follow the pixels.
 """
 
 import os
@@ -21,11 +21,17 @@ MAX_PLAIN_BYTES_PER_PIXEL = 16
 _COMMENT = rb"#[^\r\n]*(?=[\r\n])"
 _NUMBER = rb"(?:\s|" + _COMMENT + rb")+(\d{1,18})"
 _HEADER = re.compile(rb"P([25])" + 3 * _NUMBER + rb"(?:" + _COMMENT + rb")?\s")
+_LONE_LF = re.compile(rb"(?<!\r)\n")
 _REMEDY = "copy it again from its source"
 
 
+def starts_as_pgm(file: BinaryIO) -> bool:
+    """Whether a whole header comes next."""
+    return _HEADER.match(file.read(MAX_HEADER_BYTES)) is not None
+
+
 def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
-    """Read a seekable file from its start, as (height, width) grey levels from 0 to 255."""
+    """Read the first image of a seekable file, as (height, width) grey levels from 0 to 255."""
     start = file.read(MAX_HEADER_BYTES)
     header = _HEADER.match(start)
     if header is None:
@@ -40,9 +46,10 @@ def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
             f"must be positive and the last at most 65535; {_REMEDY}"
         )
     check_image_size(height, width)
-    if kind == 5 and header[0].endswith(b"\r"):
+    # A CR may end the header and the first pixel may be 10, but conversion leaves no lone LF.
+    if kind == 5 and start.startswith(b"\r\n", header.end() - 1) and not _LONE_LF.search(start):
         raise ValueError(
-            "its line ends were converted from LF to CRLF or CR, which corrupts the pixels; "
+            "its line ends were converted from LF to CRLF, which corrupts the pixels; "
             f"{_REMEDY} in binary mode (in git, mark *.pgm as binary)"
         )
 
@@ -62,12 +69,13 @@ def read_pgm(file: BinaryIO) -> NDArray[np.float64]:
 
 
 def _binary_levels(file: BinaryIO, n_bytes: int, n_pixels: int, depth: int) -> NDArray[np.float64]:
-    if n_bytes != n_pixels * depth:
+    pixels = file.read(min(n_bytes, n_pixels * depth))
+    if n_bytes != n_pixels * depth and not starts_as_pgm(file):
         raise ValueError(
             f"it has {n_bytes:,} bytes of pixels where its header calls for "
             f"{n_pixels * depth:,}; {_REMEDY} in binary mode"
         )
-    return np.frombuffer(file.read(), f">u{depth}").astype(np.float64)
+    return np.frombuffer(pixels, f">u{depth}").astype(np.float64)
 
 
 def _plain_levels(file: BinaryIO, n_bytes: int, n_pixels: int) -> NDArray[np.float64]:

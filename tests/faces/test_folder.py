@@ -73,7 +73,9 @@ def test_row_23_an_untidy_folder_equals_the_clean_one(clean, tmp_path):
     Image.fromarray(np.rot90(IMAGES[6])).save(root / "s10/2.jpeg", quality=100, exif=turn_clockwise)
     Image.fromarray(np.rot90(IMAGES[7])).save(root / "s10/3.tif", exif=turn_clockwise)
 
-    found, expected = load_faces(root), load_faces(clean)
+    with pytest.warns(UserWarning, match=r"no images in \S*notes; add"):
+        found = load_faces(root)
+    expected = load_faces(clean)
     for field in "images", "target", "target_names":
         assert_array_equal(getattr(found, field), getattr(expected, field))
 

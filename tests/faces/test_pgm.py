@@ -64,7 +64,7 @@ def test_a_corrupted_file_is_refused_with_a_remedy_or_stays_in_range(pgm, data):
 def test_row_22_any_binary_file_with_converted_line_ends_is_refused(pgm):
     converted = pgm[0].replace(b"\n", b"\r\n")
     # Cutting it back to the length its header calls for must not hide the damage.
-    for content in converted, converted[:-1], pgm[0].replace(b"\n", b"\r"):
+    for content in converted, converted[:-1]:
         with pytest.raises(ValueError, match="LF to CRLF"):
             parse(content)
 
