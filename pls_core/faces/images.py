@@ -32,9 +32,11 @@ def read_image(path: str | os.PathLike[str]) -> NDArray[np.float64]:
     that names it.
     """
     with open(path, "rb") as file, _naming(os.fspath(path)):
-        is_pgm = file.read(2) in MAGIC_NUMBERS
+        magic = file.read(2)
+        if not magic:
+            raise ValueError("it is empty; copy it again or remove it")
         file.seek(0)
-        return read_pgm(file) if is_pgm else _grey_levels(pillow.open_image(file))
+        return read_pgm(file) if magic in MAGIC_NUMBERS else _grey_levels(pillow.open_image(file))
 
 
 def as_grey(

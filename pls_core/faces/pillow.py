@@ -85,7 +85,7 @@ def _deep_levels(pixels: NDArray[Any], image: "Image") -> NDArray[np.float64]:
     elif image.mode == "F":
         whites = [1, 255, 65_535]
     else:
-        whites = [255, 65_535, np.iinfo(pixels.dtype).max]
+        whites = [255, 65_535, 2**32 - 1] if pixels.dtype == np.uint32 else [255, 65_535]
     low, high = pixels.min(), pixels.max()
     if not 0 <= low <= high <= whites[-1]:
         raise ValueError(

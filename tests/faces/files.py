@@ -1,5 +1,6 @@
 """Writers of the files that the tests read."""
 
+import struct
 import tracemalloc
 from contextlib import contextmanager
 
@@ -12,6 +13,19 @@ def pgm_bytes(levels, white=255, gap=b"\n", plain=False):
     if plain:
         return header + b"\n".join(b" ".join(b"%d" % v for v in row) for row in levels) + b"\n"
     return header + np.asarray(levels).astype(">u2" if white > 255 else "u1").tobytes()
+
+
+def tiff_bytes(levels, bits, white_is_zero=False):
+    """Unsigned grey levels in one little-endian strip. At 12 bits the width must be even."""
+    height, width = levels.shape
+    if bits == 12:
+        strip = bytes.fromhex("".join(f"{level:03x}" for level in levels.flat))
+    else:
+        strip = levels.astype(f"<u{bits // 8}").tobytes()
+    tags = {256: width, 257: height, 258: bits, 262: not white_is_zero, 273: 8, 279: len(strip)}
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    directory = struct.pack("<H", len(tags)) + entries + bytes(4)
+    return b"II*\0" + struct.pack("<I", 8 + len(strip)) + strip + directory
 
 
 def write(path, content):

@@ -1,9 +1,13 @@
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import ExifTags, Image
 
 from pls_core.faces import limits, list_faces, load_faces
+from pls_core.faces.folder import list_images
 
 from .files import noise, pgm_bytes, write
 
@@ -109,3 +113,117 @@ def test_too_many_pixels_are_refused_at_the_first_file(clean, monkeypatch):
         load_faces(clean, progress=lambda *call: calls.append(call))
     assert calls == [(1, 8)]
     assert load_faces(clean, block=2).images.shape == (8, 12, 8)
+
+
+def fill(root, names):
+    for name in names:
+        write(root / name, pgm_bytes(IMAGES[0]))
+    return root
+
+
+def inside(root, files):
+    return [Path(file).relative_to(root).as_posix() for file in files]
+
+
+def who(root, **options):
+    files = list_faces(root, **options)
+    return dict(zip(inside(root, files.filenames), files.target_names[files.target]))
+
+
+def test_row_56_subfolders_and_images_without_a_suffix_are_enrolled(tmp_path):
+    fill(tmp_path, ["ada/2019/june/1.pgm", "ada/@eaDir/1.pgm", "bo/1"])
+    Image.fromarray(IMAGES[1]).save(tmp_path / "bo/subject01.happy", "GIF")
+    Image.fromarray(IMAGES[1]).save(tmp_path / "bo/folder.ico")
+    for index, text in enumerate([b"", b"P5 is Bo", b"P1 is Ada", b"BMI of each person: " * 9]):
+        write(tmp_path / f"bo/note{index}", text)
+    assert who(tmp_path) == {"ada/2019/june/1.pgm": "ada", "bo/1": "bo", "bo/subject01.happy": "bo"}
+    assert_array_equal(load_faces(tmp_path).images, IMAGES[[0, 0, 1]])
+
+
+def test_row_56_a_folder_that_gave_nothing_and_a_loose_image_are_named(clean):
+    (clean / "s3").mkdir()
+    with pytest.warns(UserWarning, match=r"no images in \S*s3;"):
+        assert list_faces(clean).target_names.tolist() == ["s1", "s2", "s10"]
+    with pytest.warns(UserWarning, match=r"left out \S*ada_1\.pgm"):
+        assert len(who(fill(clean, ["ada_1.pgm"]), exclude="s3")) == 8
+
+
+def test_without_pillow_pgm_is_known_by_content_and_the_remedy_is_named(tmp_path, monkeypatch):
+    Image.fromarray(IMAGES[1]).save(tmp_path / "subject01.happy", "GIF")
+    monkeypatch.setitem(sys.modules, "PIL", None)
+    with pytest.raises(ValueError, match="pip install pillow"):
+        list_faces(tmp_path)
+    assert who(fill(tmp_path / "pgm", ["ada/1"])) == {"ada/1": "ada"}
+
+
+def test_links_are_followed_but_not_in_circles(tmp_path):
+    root = fill(tmp_path / "faces", ["ada/1.pgm"])
+    (root / "bo").symlink_to(fill(tmp_path / "elsewhere", ["1.pgm"]))
+    (root / "ada/up").symlink_to(root)
+    (root / "bo/again").symlink_to(root / "bo")
+    assert who(root) == {"ada/1.pgm": "ada", "bo/1.pgm": "bo"}
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        {"subject01.gif": "subject01", "subject01.sad.gif": "subject01", "s2.happy": "s2"},
+        {"Ada_Name_0001.jpg": "Ada_Name", "Ada_Name_0002.JPG": "Ada_Name", "J.R._Bo_1": "J.R._Bo"},
+        {"Ada Name.jpg": "Ada Name", "Ada Name (2).jpg": "Ada Name", "Émile.png": "Émile"},
+        {"ada.one-1.png": "ada.one", "ada.two.1.png": "ada.two", "bo.happy": "bo"},
+        {"s1_1.pgm": "s1", "subject_02_1.pgm": "subject_02", "Imga_1.pgm": "Imga"},
+    ],
+)
+def test_a_flat_folder_takes_names_from_the_file_names(tmp_path, people):
+    write(tmp_path / "Readme.txt", b"about")
+    assert who(fill(tmp_path, people)) == people
+
+
+def test_people_in_a_flat_folder_come_in_natural_order(tmp_path):
+    files = list_faces(fill(tmp_path, ["s10_1.pgm", "s2_10.pgm", "s2_9.pgm"]))
+    assert files.target_names.tolist() == ["s2", "s10"] and files.target.tolist() == [0, 0, 1]
+    assert inside(tmp_path, files.filenames) == ["s2_9.pgm", "s2_10.pgm", "s10_1.pgm"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["1.pgm", "10_1.jpg", "s1.pgm", "ada_happy.jpg", "ada.b.jpg", "IMG_2024_01.jpg", "face_1.png"],
+)
+def test_a_name_that_cannot_be_told_is_refused(tmp_path, name):
+    fill(tmp_path, ["bo_1.pgm", name])
+    with pytest.raises(ValueError, match=f"cannot tell .*{name}; .*Ada_Name_0001"):
+        list_faces(tmp_path)
+    assert who(tmp_path, exclude=[name]) == {"bo_1.pgm": "bo"}
+
+
+@pytest.mark.parametrize(
+    "exclude, kept",
+    [
+        (["s1"], [3, 4, 5, 6, 7]),
+        ("./s1/", [3, 4, 5, 6, 7]),
+        (["s1*"], [3, 4]),
+        (["2.pgm", "s10/3.*"], [0, 2, 3, 5]),
+    ],
+)
+def test_globs_exclude_by_path_or_by_name(clean, exclude, kept):
+    assert_array_equal(load_faces(clean, exclude=exclude).images, IMAGES[kept])
+    assert inside(clean, list_images(clean, exclude)) == [f"{NAMES[row]}.pgm" for row in kept]
+
+
+def test_a_folder_emptied_by_a_glob_is_named(clean):
+    with pytest.warns(UserWarning, match=r"no images in \S*s10 after excluding s10/"):
+        assert list_faces(clean, ["s10/*"]).target_names.tolist() == ["s1", "s2"]
+
+
+def test_a_person_in_a_flat_folder_is_excluded_by_name(tmp_path):
+    fill(tmp_path, ["ada_1.pgm", "adam_1.pgm"])
+    assert who(tmp_path, exclude=["ada"]) == {"adam_1.pgm": "adam"}
+
+
+def test_list_images_takes_a_file_or_a_folder(tmp_path):
+    names = ["2.pgm", "10.pgm", "a/b/1", "c.pgm"]
+    fill(tmp_path, [*names, ".hidden.pgm"])
+    assert inside(tmp_path, list_images(tmp_path)) == names
+    assert list_images(tmp_path / "2.pgm") == [str(tmp_path / "2.pgm")]
+    with pytest.raises(ValueError, match=r"no images in .* after excluding \*"):
+        list_images(tmp_path, ["*"])

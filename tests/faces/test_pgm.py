@@ -106,3 +106,23 @@ def test_a_huge_header_is_refused_before_allocating(tmp_path, header, message):
     path = write(tmp_path / "huge.pgm", header)
     with allocating_under(1e6), pytest.raises(ValueError, match=message):
         read_image(path)
+
+
+@pytest.mark.parametrize("gap", [b" ", b"\n", b"\r"])
+@pytest.mark.parametrize("pixels", [[1, 2, 3], [13, 10, 7], [10, 7, 10]])
+def test_row_57_a_lone_cr_may_end_the_header(gap, pixels):
+    assert parse(gap.join([b"P5", b"3 1", b"255\r"]) + bytes(pixels)).tolist() == [pixels]
+
+
+@given(pgms(plain=st.just(False)), pgms(plain=st.just(False)))
+def test_row_57_two_images_give_the_first_unless_converted(first, second):
+    assert_allclose(parse(first[0] + second[0]), first[1], rtol=1e-15)
+    with pytest.raises(ValueError, match="LF to CRLF"):
+        parse((first[0] + second[0]).replace(b"\n", b"\r\n"))
+
+
+def test_row_57_a_second_image_does_not_excuse_a_wrong_count():
+    content = pgm_bytes(noise(4, 5))
+    for first in content[:-1], content + b"\0":
+        with pytest.raises(ValueError, match="calls for 20"):
+            parse(first + content)
