@@ -12,7 +12,7 @@ import pls_core
 ROOT = Path(__file__).parents[1]
 PACKAGE = Path(pls_core.__file__).parent
 LAYERS = """linalg core preprocessing reduction discriminant learners models validation inspection
-plots faces storage cli""".split()
+plots report faces storage cli""".split()
 
 
 def nodes():

@@ -80,3 +80,14 @@ def test_confusion_is_per_repeat_and_plots_say_which_model_they_show():
     assert plots.predicted(result).get_title().startswith("4 components\n")
     assert plots.predicted(result, 1).get_title().startswith("1 component\n")
     assert "chosen in each fold" in plots.predicted(cross_validate(PLS(), X, y, 3)).get_title()
+
+
+def test_rates_are_drawn_as_given_from_zero():
+    rates = dict(zip(AWKWARD, [[0.9, 0.8], [0.7, 0.6], [0.5, 0.4]]))
+    for ax in (plots.error_rates([1, 2], rates), plots.trade_off([0.01, 0.1], rates, 0.05)):
+        ax.figure.canvas.draw()
+        assert [list(line.get_ydata()) for line in ax.lines[:3]] == list(rates.values())
+        assert ax.get_ylim()[0] <= 0
+    assert ax.lines[3].get_xdata()[0] == 0.05 and len(ax.get_legend().get_texts()) == 4
+    with pytest.raises(ValueError, match="each of the 3 settings"):
+        plots.error_rates([1, 2, 3], rates)

@@ -1,0 +1,50 @@
+"""What all the plots share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ..core.parameters import is_count, require
+from ..models.attributes import projection_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_NAMES = 25  # more labels than this would overlap
+
+
+def require_matplotlib(needed_by: str = "plots") -> None:
+    try:
+        import_module("matplotlib")
+    except ImportError as error:
+        raise ImportError(
+            f"matplotlib, the plot extra, is needed for {needed_by}; run: pip install matplotlib"
+        ) from error
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    require_matplotlib()
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def literal(name: object) -> str:
+    """Users' names stay text: matplotlib reads $…$ as mathematics and hides a leading _."""
+    return re.sub("^_", " _", str(name).replace("$", r"\$"))
+
+
+def legend(ax: Axes) -> None:
+    ax.legend(fontsize="small")
+
+
+def component_indices(model: Any, components: Sequence[int]) -> list[int]:
+    most = len(projection_of(model))
+    fitted = all(is_count(k) and k <= most for k in components)
+    require(fitted, "components", components, f"numbers from 1 to the {most} fitted")
+    return [k - 1 for k in components]
