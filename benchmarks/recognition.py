@@ -1,7 +1,7 @@
 """The face recogniser against OpenCV, scikit-learn and scikit-image, on ORL and Yale.
 
 pip install ".[peers]"
-PLS_CORE_DATA=folder python -m benchmarks.recognition [errors] [shrinkage] [strangers] [speed]
+PLS_CORE_DATA=folder python -m benchmarks.recognition [errors] [speed]
 """
 
 import sys
@@ -9,10 +9,8 @@ import warnings
 
 import numpy as np
 
-from pls_core import PCADA, cross_validate
+from pls_core import cross_validate
 from pls_core.faces import FaceRecognizer, describe, make_faces
-from pls_core.faces.evaluation import pipeline
-from pls_core.faces.gallery import usual_count
 
 from . import data
 from .peers.race import best_seconds, peak_megabytes
@@ -65,13 +63,9 @@ def methods():
 
     return {
         "**pls_core**": lambda *train: FaceRecognizer().fit(*train).predict,
-        'with `n_components="auto"`': lambda *train: (
-            FaceRecognizer(n_components="auto").fit(*train).predict
-        ),
-        "its descriptor, PCADA": on(describe, lambda people: pipeline(PCADA, usual_count(people))),
-        "its descriptor, linear SVM": on(describe, lambda _: SVC(kernel="linear", C=100)),
-        "its descriptor, nearest mean": on(describe, lambda _: NearestCentroid()),
-        "its PLS on pixels": lambda *train: FaceRecognizer("pixels").fit(*train).predict,
+        "`describe`, linear SVM": on(describe, lambda _: SVC(kernel="linear", C=100)),
+        "`describe`, nearest mean": on(describe, lambda _: NearestCentroid()),
+        '`descriptor="pixels"`': lambda *train: FaceRecognizer("pixels").fit(*train).predict,
         "OpenCV Fisherfaces": lambda *train: opencv("Fisher", *train),
         "OpenCV LBPH": lambda *train: opencv("LBPH", *train),
         "linear SVM on pixels": on(pixels, lambda _: SVC(kernel="linear", C=100)),
@@ -103,27 +97,6 @@ def errors():
     print(f"\nORL leave-one-out: {wrong:.0f} errors in 400.\n")
 
 
-def strangers():
-    orl = data.orl()
-    for enrolled, t in ((30, 5), (30, 1), (10, 5), (5, 5)):
-        rates = []
-        for seed in range(SPLITS):
-            people = np.random.default_rng([seed, 1]).permutation(40)[orl.target]
-            train, test = (rows[people[rows] < enrolled] for rows in split(people, t, seed))
-            model = FaceRecognizer().fit(orl.images[train], people[train])
-            names = np.array(
-                [-1 if one.name is None else one.name for one in model.identify(orl.images)]
-            )
-            rates.append(
-                [np.mean(names[people >= enrolled] >= 0), np.mean(names[test] == people[test])]
-            )
-        accepted, named = np.mean(rates, axis=0)
-        print(
-            f"{enrolled} people enrolled on {t}: {accepted:.1%} of strangers' images accepted, "
-            f"{named:.1%} of the others named rightly."
-        )
-
-
 def speed():
     for name, faces in (("ORL", data.orl()), ("400 drawn people", make_faces(400, 10))):
         images, people, model = faces.images, faces.target, FaceRecognizer()
@@ -137,13 +110,12 @@ def speed():
             f"{1e3 * ours:.2f} ms against LBPH's {1e3 * theirs:.1f} ms ({theirs / ours:.0f}x)."
         )
         if name == "ORL":
-            auto = best_seconds(lambda: FaceRecognizer(n_components="auto").fit(images, people))
             fisher = best_seconds(lambda: opencv("Fisher", images, people))
-            print(f'  With "auto" {auto:.2f} s; Fisherfaces {fisher:.2f} s.')
+            print(f"  Fisherfaces: {fisher:.2f} s.")
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (errors, strangers, speed)}
+    parts = {part.__name__: part for part in (errors, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -1,8 +1,8 @@
 """Face images: reading them, data sets, descriptors and the recogniser."""
 
 from .descriptors import describe
-from .folder import FaceFiles, Faces, list_faces, load_faces
-from .gallery import CalibrationWarning
+from .enrolment import CalibrationWarning
+from .folder import FaceFiles, Faces, list_faces, list_images, load_faces
 from .images import read_image
 from .orl import fetch_orl, is_orl
 from .recogniser import FaceRecognizer, Identification
@@ -20,6 +20,7 @@ __all__ = [
     "fetch_orl",
     "is_orl",
     "list_faces",
+    "list_images",
     "load_faces",
     "make_faces",
     "read_image",

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .images import read_image, to_grey
+from ..linalg.arrays import Array
+from .images import as_grey
 from .resample import gaussian_weights, resize
 
-Array = NDArray[np.float64]
 ImageLike = ArrayLike | str | os.PathLike[str]
 
 # Added before the logarithm, as a share of the mean level, so that noise in shadows stays small.
@@ -50,9 +50,15 @@ def describe(images: Iterable[ImageLike], descriptor: str = "gradients") -> Arra
     """
     if descriptor not in DESCRIPTORS:
         raise ValueError(f"descriptor is {descriptor!r}; choose from {list(DESCRIPTORS)}")
+    return described(images, *DESCRIPTORS[descriptor])
+
+
+def described(
+    images: Iterable[ImageLike], size: tuple[int, int], features: Callable[[Array], Array]
+) -> Array:
+    """`features` of the images at this size, a few at a time."""
     if isinstance(images, (str, os.PathLike)):
         raise ValueError(f"images is the single path {os.fspath(images)}; pass a list of images")
-    size, features = DESCRIPTORS[descriptor]
     resized = (resize(_checked(image, index), size) for index, image in enumerate(images))
     rows = []
     while chunk := list(islice(resized, CHUNK)):
@@ -65,18 +71,26 @@ def describe(images: Iterable[ImageLike], descriptor: str = "gradients") -> Arra
 def gradient_histograms(images: Array) -> Array:
     """(n, height, width) levels to rows of unit length, by orientation and then by cell."""
     _, height, width = images.shape
-    planes = _orientation_planes(_even_light(images))
+    planes = edge_planes(images, SHADING_REMOVED, BLACK_LEVEL)
     down = gaussian_weights(GRID[0], height, CELL_SIGMA)
     across = gaussian_weights(GRID[1], width, CELL_SIGMA)
     pooled = down @ planes @ across.T
     # The square root keeps a few strong edges, such as an occluder's, from ruling the rest.
     cells = np.sqrt(pooled)
-    # A mirror turns the angle a into pi - a, and reverses the columns.
-    mirrored = cells[:, N_ORIENTATIONS // 2 - np.arange(N_ORIENTATIONS), :, ::-1]
-    rows = _rows((cells + mirrored) + ASYMMETRY * (cells - mirrored))
+    mirror = mirrored(cells)
+    rows = _rows((cells + mirror) + ASYMMETRY * (cells - mirror))
     length = np.linalg.norm(rows, axis=1, keepdims=True)
     blank = _rows(pooled).mean(axis=1, keepdims=True) < FLAT
     return np.asarray(rows / np.where(blank, np.inf, length))
+
+
+def mirrored(cells: Array) -> Array:
+    """Of (n, orientation, down, across). A mirror turns the angle a into pi - a."""
+    return cells[:, N_ORIENTATIONS // 2 - np.arange(N_ORIENTATIONS), :, ::-1]
+
+
+def edge_planes(images: Array, shading_removed: float, black_level: float) -> Array:
+    return _orientation_planes(_even_light(images, shading_removed, black_level))
 
 
 def _rows(stack: Array) -> Array:
@@ -90,14 +104,14 @@ DESCRIPTORS: dict[str, tuple[tuple[int, int], Callable[[Array], Array]]] = {
 }
 
 
-def _even_light(images: Array) -> Array:
+def _even_light(images: Array, removed: float, black_level: float) -> Array:
     """Light multiplies the image, so in logarithms it is a smooth term to subtract."""
     _, height, width = images.shape
     mean = images.mean(axis=(1, 2), keepdims=True)
-    log = np.log(images / np.where(mean > 0, mean, 1) + BLACK_LEVEL)
-    down = gaussian_weights(height, height, SHADING_SIGMA)
-    across = gaussian_weights(width, width, SHADING_SIGMA)
-    return np.asarray(log - SHADING_REMOVED * (down @ log @ across.T))
+    log = np.log(images / np.where(mean > 0, mean, 1) + black_level)
+    down = gaussian_weights(height, height, SHADING_SIGMA).astype(images.dtype)
+    across = gaussian_weights(width, width, SHADING_SIGMA).astype(images.dtype)
+    return np.asarray(log - removed * (down @ log @ across.T))
 
 
 def _orientation_planes(images: Array) -> Array:
@@ -110,7 +124,7 @@ def _orientation_planes(images: Array) -> Array:
     share_above = length * (angle - below)
 
     # Negative angles index from the end, which wraps them around the circle.
-    planes = np.zeros((N_ORIENTATIONS, n, height, width))
+    planes = np.zeros((N_ORIENTATIONS, n, height, width), images.dtype)
     flat, pixel = planes.reshape(-1), np.arange(images.size).reshape(images.shape)
     index = below.astype(np.intp) * images.size + pixel
     flat[index] = length - share_above
@@ -119,11 +133,8 @@ def _orientation_planes(images: Array) -> Array:
 
 
 def _checked(image: ImageLike, index: int) -> Array:
-    if isinstance(image, (str, os.PathLike)):
-        name, grey = os.fspath(image), read_image(image)
-    else:
-        name = f"image {index}"
-        grey = to_grey(image, name)
+    name = os.fspath(image) if isinstance(image, (str, os.PathLike)) else f"image {index}"
+    grey = as_grey(image, name)
     if min(grey.shape) < MIN_SIDE:
         raise ValueError(
             f"{name} is {grey.shape[1]} wide and {grey.shape[0]} high; a face needs at least "

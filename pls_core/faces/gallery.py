@@ -1,133 +1,135 @@
-"""The recogniser's learner: a gallery of people, and a threshold for strangers."""
+"""Enrolled people, and how near a face is to each.
 
-from collections.abc import Sequence
+Each view has the metric of a shrunk LDA: with v and λ the principal components of the variation
+within people, and ρ a ridge, the part of a face along v is damped by √(ρ / (ρ + λ)).
+"""
+
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..core.dataset import Dataset
-from ..core.errors import warn
-from ..core.learner import Fitted, HeldOut, Learner
-from ..core.losses import Entry
-from ..core.plans import Folds
-from ..core.progress import Tick, ignore
-from ..discriminant.covariance import invert
-from ..discriminant.lda import Lda
-from ..learners.discriminate import Discriminate, ScoreClassifier
-from ..learners.reduced import Reduced
-from ..learners.tuned import Tuned
+from ..discriminant.class_moments import class_means
+from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, ratio, squares
-from ..linalg.standardise import Scale
-from ..reduction.pls import Pls
+from ..linalg.eigen import leading_eigenpairs
+from .views import JITTER, SEARCH, VIEWS, View
 
-# Components past the number of people cost nothing on clean photographs and halve the error
-# under occlusion and harsh light. Cross-validation on clean ones cannot see that.
-COMPONENTS_PER_PERSON = 3
-MOST_COMPONENTS = 200
-# The closed form shrinks too little here, because the scores were fitted to the names.
-SHRINKAGE = 0.1
-_CLASSIFIER = Reduced(Pls(Scale(0, 0)), Discriminate(Lda(SHRINKAGE, "identity", "equal")))
-FOLDS_OF_PEOPLE = 4
-FEWEST_PEOPLE_TO_CALIBRATE = 5
+MOST_COMPONENTS = 100
+_RIDGE = 1.5  # in mean variances within people
+_JITTER_WEIGHT = 1.3  # against the variation between one person's real images
+_MOST_RESIDUALS = 600  # more say nothing new of how faces vary
+_TOWARD_THE_MEAN = 0.3  # an enrolled image keeps its pose, and sheds some of its noise
+# A view's say rises with this power of its best cosine, so the one that suits a probe decides.
+_DECISIVENESS = 5
 
 
-class CalibrationWarning(UserWarning):
-    """There are too few people or images to set the threshold for strangers as asked."""
-
-
-@dataclass(frozen=True)
-class Gallery(Fitted):
-    """People as directions in the space of whitened PLS scores."""
+@dataclass(frozen=True, eq=False)
+class Space:
+    """One view of the people."""
 
     mean: Array  # (p,)
-    whitening: Array  # (p, K)
-    people: Array  # (G, K) of unit length; zero for someone left out of the fit
+    directions: Array  # (K, p) v
+    damping: Array  # (K,) the share of each that is removed
+    faces: Array  # (n, p) about the mean, damped; person by person
+    starts: Array  # (G,) where each person's begin
 
-    def values(self, rows: Array, n_components: int | None = None) -> Array:
-        """(m, G) cosines."""
-        cosines = _unit_rows((rows - self.mean) @ self.whitening) @ self.people.T
-        cosines[:, ~self.people.any(axis=1)] = -1
-        return np.asarray(cosines)
+    @classmethod
+    def of(cls, view: View, rows: Array, people: Array, most: int) -> "Space":
+        """`people` numbers the rows from 0, with no gaps."""
+        X, count = view.features(rows)[:, 0], int(people.max()) + 1
+        means = _means(X, people, count)
+        variation = _thinned(X - means[people]) * np.sqrt(
+            1 / min(len(X), _MOST_RESIDUALS), dtype=X.dtype
+        )
+        if (warped := view.features(_means(rows, people, count), JITTER)).shape[1] > 1:
+            changes = _thinned((warped[:, :4] - warped[:, 4:]).reshape(-1, X.shape[1]) / 2)
+            variation = np.vstack(
+                [variation, changes * float(_JITTER_WEIGHT / len(changes) ** 0.5)]
+            )
+        directions, damping = _damping(variation, most)
+        faces, owners = means, np.arange(count)
+        if view.keeps_images:
+            faces = np.vstack([means, X + _TOWARD_THE_MEAN * (means[people] - X)])
+            owners = np.concatenate([owners, people])
+        order, mean = np.argsort(owners, kind="stable"), means.mean(axis=0)
+        faces = _damped(faces[order] - mean, directions, damping)
+        return cls(mean, directions, damping, faces, np.searchsorted(owners[order], range(count)))
+
+    @cached_property
+    def _squares(self) -> Array:
+        return squares(self.faces)
+
+    def nearness(self, features: Array) -> tuple[Array, Array]:
+        """(m, G) the best cosine and the least squared distance, over warps and their faces."""
+        m, warps, p = features.shape
+        probes = _damped(features.reshape(-1, p) - self.mean, self.directions, self.damping)
+        products, own = (
+            (probes @ self.faces.T).reshape(m, warps, -1),
+            squares(probes).reshape(m, warps, 1),
+        )
+        cosines = (products * ratio(1.0, np.sqrt(own)).astype(products.dtype)).max(axis=1)
+        cosines = cosines * ratio(1.0, np.sqrt(self._squares))
+        distances = (own - 2 * products).min(axis=1) + self._squares
+        return np.maximum.reduceat(cosines, self.starts, 1), np.minimum.reduceat(
+            distances, self.starts, 1
+        )
 
 
-@dataclass(frozen=True)
-class Galleries(Learner):
-    n_components: int | str | None
-
-    def fit(self, data: Dataset, entry: Entry = Entry()) -> Gallery:
-        people, count = data.task.present(data.y, data.row_weights), entry.n_components
-        fitted = _CLASSIFIER.fit(data, Entry(count or self.count(data) or usual_count(people)))
-        assert isinstance(fitted, ScoreClassifier)
-        projection, moments = fitted.projection, fitted.moments
-        if not len(projection) and people > 1:
-            raise ValueError("the images are all alike; enrol different photographs")
-        S, K = moments.pooled(), len(projection)
-        inverse = invert(S, moments.total_variance, moments.freedom, SHRINKAGE, "identity")
-        identity = np.eye(K, moments.means.shape[2])[None, None]
-        root = np.linalg.cholesky(inverse.precision.solve(identity)[0, 0, :, :K])
-        whitening = (projection.rotations * projection.x.multiplier[0]).T @ root
-        return Gallery(projection.x_mean, whitening, _unit_rows(moments.means[0, :, :K] @ root))
-
-    def count(self, data: Dataset) -> int | None:
-        if isinstance(self.n_components, str):
-            return Tuned(_CLASSIFIER).curve(data).best.n_components
-        return self.n_components
-
-
-@dataclass(frozen=True)
-class Enrolment(Fitted):
+@dataclass(frozen=True, eq=False)
+class Gallery:
     descriptor: str
-    gallery: Gallery
-    rejects: bool  # whether strangers were to be turned away
-    threshold: float | None
+    spaces: tuple[Space, ...]
+    present: Array  # (G,) False for someone left out of the fit
 
-    def values(self, rows: Array, n_components: int | None = None) -> Array:
-        return self.gallery.values(rows)
+    @classmethod
+    def of(cls, descriptor: str, rows: Array, people: Array, count: int, most: int) -> "Gallery":
+        present = np.bincount(people, minlength=count) > 0
+        numbers = (np.cumsum(present) - 1)[people]
+        spaces = (Space.of(view, rows, numbers, most) for view in VIEWS[descriptor])
+        return cls(descriptor, tuple(spaces), present)
 
-
-@dataclass(frozen=True)
-class Enrolling(Learner):
-    galleries: Galleries
-    descriptor: str
-    false_accept: float | None
-
-    def fit(self, data: Dataset, entry: Entry = Entry()) -> Enrolment:
-        entry, rejects = Entry(self.galleries.count(data)), self.false_accept is not None
-        gallery = self.galleries.fit(data, entry)
-        return Enrolment(self.descriptor, gallery, rejects, self._threshold(data, entry))
-
-    def held_out(
-        self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
-    ) -> HeldOut:
-        return self.galleries.held_out(data, folds, entries, tick)
-
-    def _threshold(self, data: Dataset, entry: Entry) -> float | None:
-        """From the best scores of whole people held out of the fit, who stand in for strangers."""
-        if self.false_accept is None:
-            return None
-        if data.task.outputs < FEWEST_PEOPLE_TO_CALIBRATE:
-            warn(too_few_people(data.task.outputs))
-            return None
-        held = self.held_out(data, Folds(data.y[None] % FOLDS_OF_PEOPLE), [entry])
-        scores = np.sort(held.values[0].max(axis=1))
-        accepted = int((len(scores) + 1) * self.false_accept + 1e-9)
-        if not accepted:
-            fault = f"{len(scores)} images are too few for false_accept={self.false_accept:g}"
-            remedy = f"expect about {1 / (len(scores) + 1):.2g}, or enrol more images"
-            warn(CalibrationWarning(f"{fault}; {remedy}"))
-        return float(scores[-max(accepted, 1)])
+    def nearness(self, rows: Array) -> tuple[Array, Array]:
+        """(m, G) scores from -1 to 1, and the distance in whichever view is nearer."""
+        views, shape = VIEWS[self.descriptor], (len(rows), len(self.present))
+        scores, distances = np.full(shape, -1.0), np.full(shape, np.inf)
+        cells = len(SEARCH) * (rows.shape[1] // 4 + len(self.spaces[0].faces))
+        for part in memory.chunks(len(rows), cells, memory.BLOCK):
+            block = np.asarray(rows[part], np.float32)
+            found = [
+                space.nearness(view.features(block, SEARCH))
+                for view, space in zip(views, self.spaces)
+            ]
+            cosines, apart = map(np.array, zip(*found))
+            trust, units = np.array([[view.trust, view.unit] for view in views]).T[..., None, None]
+            say = np.maximum(trust * cosines.max(axis=2, keepdims=True), 1e-3) ** _DECISIVENESS
+            scores[part, self.present] = np.clip(
+                (say * cosines).sum(axis=0) / say.sum(axis=0), -1, 1
+            )
+            distances[part, self.present] = np.maximum(apart / units, 0).min(axis=0)
+        blank = np.ptp(rows, axis=1) == 0  # it is no one, though it lies in some direction
+        scores[blank], distances[blank] = -1, np.inf
+        return scores, distances
 
 
-def usual_count(people: int) -> int:
-    return min(COMPONENTS_PER_PERSON * people, MOST_COMPONENTS)
+def _means(table: Array, people: Array, count: int) -> Array:
+    return np.asarray(class_means(table[None], people, None, count)[1][0], table.dtype)
 
 
-def _unit_rows(rows: Array) -> Array:
-    return ratio(rows, np.sqrt(squares(rows))[:, None])
+def _thinned(rows: Array) -> Array:
+    kept = np.linspace(0, len(rows) - 1, min(len(rows), _MOST_RESIDUALS))
+    return rows.take(kept.round().astype(int), axis=0)
 
 
-def too_few_people(people: int) -> CalibrationWarning:
-    return CalibrationWarning(
-        f"{people} people are too few to calibrate the rejection of strangers, so every face is "
-        f"given a name; enrol at least {FEWEST_PEOPLE_TO_CALIBRATE}, or ask for no rejection"
-    )
+def _damping(variation: Array, most: int) -> tuple[Array, Array]:
+    gram = (variation @ variation.T).astype(float)
+    values, vectors = (part[0] for part in leading_eigenpairs(gram[None], min(most, len(gram))))
+    real = values[:, 0] > np.finfo(np.float32).eps * 10 * values[0, 0] + tolerances.NOISE
+    values, ridge = values[real], _RIDGE * np.trace(gram) / variation.shape[1]
+    directions = (vectors[real] / np.sqrt(values)).astype(np.float32) @ variation
+    return directions, (1 - np.sqrt(ridge / (ridge + values[:, 0]))).astype(np.float32)
+
+
+def _damped(faces: Array, directions: Array, damping: Array) -> Array:
+    faces -= (faces @ directions.T * damping) @ directions
+    return faces

@@ -6,7 +6,7 @@ A trailing ? allows None. "key=attribute" gives the file's name where the two di
 with a dot is not stored: it ties the shapes of an inner record to those of this one.
 
 Two functions are part of the format too: the hash that deals a stream's rows into folds
-(`core.copies.row_hashes`), and the face descriptors.
+(`core.copies.row_hashes`), and the face descriptors and views.
 """
 
 from ..core.axis import Axis
@@ -19,8 +19,11 @@ from ..discriminant.gaussian import Discriminant
 from ..discriminant.lda import Lda, LinearRule
 from ..discriminant.qda import Qda, QuadraticRule
 from ..discriminant.score_lda import ScoreLda
-from ..faces.gallery import Enrolment, Gallery
+from ..faces.enrolment import Enrolment
+from ..faces.gallery import Gallery, Space
 from ..faces.recogniser import FaceRecognizer
+from ..faces.strangers import Gates
+from ..faces.version1 import Cosines
 from ..learners.discriminate import ScoreClassifier
 from ..learners.least_squares import ScoreRegression
 from ..learners.preprocessed import Prepared
@@ -94,6 +97,9 @@ RECORDS: dict[str, tuple[type, str]] = {
         SpanPrecision,
         "rows 1 c m d, inverse_units 1 G d, inside 1 G m m, outside 1 G",
     ),
-    "gallery": (Gallery, "mean p, whitening p K, people G K"),
-    "enrolment": (Enrolment, "descriptor, gallery, rejects, threshold"),
+    "face space": (Space, "mean p, directions K p, damping K, faces n p, starts G"),
+    "gallery": (Gallery, "descriptor, spaces, present G"),
+    "gates": (Gates, "scores m, limits G"),
+    "enrolment": (Enrolment, "gallery, gates, rows n p, people n, strangers m p"),
+    "cosines": (Cosines, "descriptor, mean p, whitening p K, people G K, rejects, threshold"),
 }

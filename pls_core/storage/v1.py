@@ -28,8 +28,6 @@ _RECORDS = {
     ),
     "DensePrecision": ("dense precision", "matrix 1"),
     "SpanPrecision": ("low-rank precision", "rows 1, inverse_units 1, inside 1, outside 1"),
-    "Gallery": ("gallery", "mean, whitening, people"),
-    "Enrolment": ("enrolment", "descriptor, gallery, rejects, threshold"),
 }
 
 
@@ -65,6 +63,9 @@ def _task(kind: str, known: Node, result: Node | None, stream: Node) -> Node:
 
 
 def _fitted(kind: str, result: Node | None, columns: Node) -> Any:
+    if result is not None and result["class"] == "Enrolment":
+        fields = dict(result["arguments"])
+        return {"tag": "cosines", **fields.pop("gallery")["arguments"], **fields}
     if result is None or result["class"] not in ("Reduction", "Classification"):
         return _plain(result)
     fields = result["arguments"]
