@@ -1,15 +1,23 @@
 """What the commands share."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..core.files import replacing
+from ..faces import FaceRecognizer
 from ..faces.descriptors import DESCRIPTORS
-from ..faces.report import Report
+from ..storage import load
 
-DIRECTORY_HELP = "a folder that holds one folder of cropped face images for each person"
+DIRECTORY_HELP = (
+    "cropped face images: a folder for each person, or one flat folder whose file names begin "
+    "with the person's, as subject01.happy or Ada_Name_0001.jpg"
+)
+
+
+class UsageError(Exception):
+    """Arguments that do not go together."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,22 @@ def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}; check the path"
     return str(error)
+
+
+def listed(items: Sequence[object], most: int = 5) -> str:
+    return "; ".join(map(str, items[:most])) + f"; and {len(items) - most} more" * (
+        len(items) > most
+    )
+
+
+def load_recogniser(path: str | Path) -> FaceRecognizer:
+    model = load(path)
+    if not isinstance(model, FaceRecognizer):
+        raise ValueError(
+            f"{path} holds a {type(model).__name__}, not a face "
+            "recogniser; make one with pls-core enrol"
+        )
+    return model
 
 
 def positive(text: str) -> int:
@@ -41,11 +65,43 @@ def new_file(text: str) -> Path:
     return path
 
 
-def add_descriptor(command: argparse.ArgumentParser) -> None:
+def _rate(text: str) -> float | None:
+    if text == "none":
+        return None
+    try:
+        if 0 < float(text) < 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f'{text!r} is not between 0 and 1, such as 0.05, or "none"')
+
+
+def add_false_accept(command: argparse.ArgumentParser, default: object, shown: str) -> None:
+    command.add_argument(
+        "--false-accept",
+        type=_rate,
+        default=default,
+        metavar="RATE|none",
+        help="the share of strangers that may be given a name, or none to name "
+        f"everybody (default: {shown})",
+    )
+
+
+def add_exclude(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="pass over the files and folders that match, as '*Ambient*'; may be repeated",
+    )
+
+
+def add_descriptor(command: argparse.ArgumentParser, default: str) -> None:
     command.add_argument(
         "--descriptor",
         choices=list(DESCRIPTORS),
-        default="gradients",
+        default=default,
         help="what is measured in each image (default: gradients)",
     )
 
@@ -55,10 +111,5 @@ def add_report(command: argparse.ArgumentParser) -> None:
         "--report",
         type=new_file,
         metavar="FILE.html",
-        help="also write a page with charts and the mistaken photographs",
+        help="also write a page with charts and the mistaken photographs (needs matplotlib)",
     )
-
-
-def write_report(report: Report, path: Path) -> None:
-    with replacing(path) as file:
-        file.write(report.html().encode())

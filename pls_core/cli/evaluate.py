@@ -2,25 +2,32 @@
 
 import argparse
 import warnings
+from typing import Any
 
 import numpy as np
 
 from ..core.progress import Progress
 from ..core.text import printable, table
-from ..faces import FaceRecognizer, list_faces, read_image
-from ..faces.evaluation import Trial, pipeline
-from ..faces.gallery import usual_count
-from ..faces.report import Report
+from ..faces import FaceRecognizer, list_faces
+from ..faces.evaluation import Evaluation, Outcomes, Trial
+from ..faces.report import evaluation_page, outcome_table, rate_text, rates_to_list, trade_off_table
 from ..linalg.arrays import Array
-from ..models.pcada import PCADA
-from ..models.plsda import PLSDA
-from .common import DIRECTORY_HELP, Output, add_descriptor, add_report, positive, write_report
+from .common import (
+    DIRECTORY_HELP,
+    Output,
+    add_descriptor,
+    add_exclude,
+    add_false_accept,
+    add_report,
+    listed,
+    positive,
+)
 
 ABOUT = (
-    "Measure how often the recogniser names a held-out image wrongly. Everything is refitted "
-    "in each fold, and copies of one photograph stay in one fold."
+    "Measure how often identify is right, is wrong, turns a person away, and names a stranger. "
+    "Images, and then whole people, are left out of the enrolment in turn. Copies of one "
+    "photograph are left out together."
 )
-_MOST_LISTED = 5
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
@@ -29,79 +36,100 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
         "--cv",
         type=lambda text: text if text == "loo" else positive(text),
         metavar="N|loo",
-        help="a number of folds, or leave one out (default: loo up to 100 images, then 10 folds)",
+        help="a number of folds of images, or leave one out (default: 10 folds)",
     )
-    add_descriptor(command)
+    add_false_accept(command, FaceRecognizer.false_accept, "%(default)s")
+    add_descriptor(command, FaceRecognizer.descriptor)
+    add_exclude(command)
     add_report(command)
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    files = list_faces(arguments.directory)
+    files, rate = list_faces(arguments.directory, exclude=arguments.exclude), arguments.false_accept
     with Progress("reading") as bar:
         trial = Trial.of(files, arguments.cv, arguments.descriptor, bar.show)
-    _warn_of_flaws(trial)
-    with Progress("cross-validating", len(trial.folds)) as bar:
-        predicted = trial.predict(FaceRecognizer(arguments.descriptor), bar.advance)[0]
-    names, n = files.target_names.tolist(), len(predicted)
-    outcomes = zip(files.filenames, files.target, predicted)
-    mistakes = [
-        {"image": str(image), "name": names[truth], "taken_for": names[guess]}
-        for image, truth, guess in outcomes
-        if guess != truth
-    ]
-    text = (
-        f"{printable(arguments.directory)}: {len(names)} people, {n} images, "
-        f"{len(trial.folds)} folds.\n{len(mistakes)} named wrongly: {len(mistakes) / n:.2%}."
+    with Progress("cross-validating", trial.enrolments) as bar:
+        evaluation = trial.run(bar.advance)
+    flaws, outcomes = _flaws(trial, evaluation), evaluation.outcomes(rate)
+    for flaw in flaws:
+        warnings.warn(flaw)
+    heading = (
+        f"{printable(arguments.directory)}: {len(files.target_names)} people, "
+        f"{len(files.target)} images, {trial.folds} folds. "
+        f"What identify does at --false-accept {rate_text(rate)}:"
     )
     if arguments.report:
-        write_report(_report(trial, text, predicted, arguments.descriptor), arguments.report)
-    if mistakes:
-        columns = {key.replace("_", " "): [one[key] for one in mistakes] for key in mistakes[0]}
-        text += "\n\n" + table(columns, left=3)
-    data = {
-        "people": len(names),
-        "images": n,
-        "folds": len(trial.folds),
-        "wrong": len(mistakes),
-        "error": len(mistakes) / n,
-        "mistakes": mistakes,
-        "duplicates": trial.duplicates,
-    }
-    return Output(text, data)
+        summary = [*(f"Warning: {flaw}." for flaw in flaws), heading]
+        evaluation_page(evaluation, rate, summary).save(arguments.report)
+    tables = [outcome_table(outcomes), trade_off_table(evaluation, rate)]
+    parts = [heading, *(table(columns, left=1) for columns in tables)]
+    if not outcomes.right.all():
+        parts.append(table(_missed(evaluation, outcomes), left=4))
+    return Output("\n\n".join(parts), _data(trial, evaluation, rate))
 
 
-def _warn_of_flaws(trial: Trial) -> None:
-    def listed(items: list[str]) -> str:
-        return "; ".join(items[:_MOST_LISTED]) + "; ..." * (len(items) > _MOST_LISTED)
-
+def _flaws(trial: Trial, evaluation: Evaluation) -> list[str]:
+    flaws = []
     if duplicates := trial.duplicates:
-        warnings.warn(
+        flaws.append(
             f"duplicate images would flatter the error, so each set of copies "
             f"({len(duplicates)} in all) is kept in one fold: "
             + listed([" = ".join(group) for group in duplicates])
         )
     if alone := trial.files.target_names[np.bincount(trial.files.target) == 1].tolist():
-        warnings.warn(
+        flaws.append(
             "a person with one image cannot be named once it is held out, and counts "
-            f"as a mistake: {listed(alone)}"
+            f"as missed: {listed(alone)}"
         )
+    if unjudged := np.isnan(evaluation.enrolled.rates).sum():
+        flaws.append(
+            f"for {unjudged} of the images, too few others were left to judge strangers, so they "
+            "count as with --false-accept none; add images of each person"
+        )
+    if np.isnan(evaluation.as_strangers.rates).all():
+        flaws.append("too few people are left when one plays a stranger, so none was tried")
+    return flaws
 
 
-def _report(trial: Trial, text: str, predicted: Array, descriptor: str) -> Report:
-    files, count = trial.files, usual_count(trial.data.task.outputs)
-    with Progress("drawing the report", 2 * len(trial.folds)) as bar:
-        curves = {
-            name: (trial.predict(pipeline(kind, count), bar.advance) != files.target).mean(1)
-            for name, kind in (("PLS", PLSDA), ("PCA", PCADA))
-        }
-    return Report(
-        "Face recognition: evaluation",
-        text,
-        files,
-        lambda row: read_image(str(files.filenames[row])),
-        range(1, len(curves["PLS"]) + 1),
-        curves,
-        f"Shrunk LDA on components of the {descriptor}, in the same folds.",
-        predicted,
-        "The recogniser",
-    )
+def _names(evaluation: Evaluation, people: Array) -> list[str | None]:
+    return [None if k < 0 else str(evaluation.files.target_names[k]) for k in people]
+
+
+def _missed(evaluation: Evaluation, outcomes: Outcomes) -> dict[str, list[Any]]:
+    files, missed = evaluation.files, ~outcomes.right
+    return {
+        "image": files.filenames[missed].tolist(),
+        "name": _names(evaluation, files.target[missed]),
+        "outcome": np.where(outcomes.wrong, "named wrongly", "turned away")[missed].tolist(),
+        "nearest": [one or "-" for one in _names(evaluation, evaluation.enrolled.nearest[missed])],
+    }
+
+
+def _data(trial: Trial, evaluation: Evaluation, rate: float | None) -> dict[str, Any]:
+    files, outcomes, nearest = trial.files, evaluation.outcomes(rate), evaluation.enrolled.nearest
+
+    def images(chosen: Array, key: str, people: Array) -> list[dict[str, Any]]:
+        names = (_names(evaluation, codes[chosen]) for codes in (files.target, people))
+        rows = zip(files.filenames[chosen].tolist(), *names)
+        return [dict(zip(("image", "name", key), row)) for row in rows]
+
+    def counts(rate: float | None) -> dict[str, Any]:
+        masks = vars(evaluation.outcomes(rate))
+        return {"false_accept": rate, **{name: int(mask.sum()) for name, mask in masks.items()}}
+
+    mistakes = images(nearest != files.target, "taken_for", nearest)
+    return {
+        "people": len(files.target_names),
+        "images": len(nearest),
+        "folds": trial.folds,
+        "identify": counts(rate),
+        "trade_off": [counts(other) for other in rates_to_list(rate)],
+        "named_wrongly": images(outcomes.wrong, "taken_for", nearest),
+        "turned_away": images(outcomes.turned_away, "nearest", nearest),
+        "accepted": images(outcomes.accepted, "taken_for", evaluation.as_strangers.nearest),
+        # These three are of the nearest person, with nobody turned away.
+        "wrong": len(mistakes),
+        "error": len(mistakes) / len(nearest),
+        "mistakes": mistakes,
+        "duplicates": trial.duplicates,
+    }

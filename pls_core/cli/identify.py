@@ -5,36 +5,46 @@ from dataclasses import asdict
 
 from ..core.progress import Progress
 from ..core.text import table
-from ..faces import FaceRecognizer, Identification
-from ..storage import load
-from .common import Output, explain
+from ..faces import Identification, read_image
+from ..faces.folder import list_images
+from .common import Output, add_exclude, add_false_accept, explain, load_recogniser
 
 ABOUT = (
     "Name the face in each image, or call it a stranger. An image that cannot be read is "
     "reported, the others are still identified, and the exit code is 1."
 )
+_UNREADABLE = ValueError, OSError, ImportError
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", metavar="MODEL", help="a file written by enrol")
-    command.add_argument("images", nargs="+", metavar="IMAGE", help="a cropped face")
+    command.add_argument(
+        "images", nargs="+", metavar="IMAGE|DIR", help="a cropped face, or a folder of them"
+    )
+    add_false_accept(command, argparse.SUPPRESS, "as enrolled")
+    add_exclude(command)
 
 
 def run(arguments: argparse.Namespace) -> Output:
-    model = load(arguments.model)
-    if not isinstance(model, FaceRecognizer):
-        raise ValueError(
-            f"{arguments.model} holds a {type(model).__name__}, not a face "
-            "recogniser; make one with pls-core enrol"
-        )
+    model = load_recogniser(arguments.model)
+    given = "false_accept" in arguments
+    rate = arguments.false_accept if given else model.false_accept
+    paths, failures = [], []
+    for path in arguments.images:
+        try:
+            paths += list_images(path, arguments.exclude)
+        except _UNREADABLE as error:
+            failures.append(explain(error))
     found: list[tuple[str, Identification]] = []
-    failures = []
-    with Progress("identifying", len(arguments.images)) as bar:
-        for path in arguments.images:
+    with Progress("identifying", len(paths)) as bar:
+        for path in paths:
             try:
-                found.append((path, model.identify([path])[0]))
-            except (ValueError, OSError, ImportError) as error:
+                image = read_image(path)
+            except _UNREADABLE as error:
                 failures.append(explain(error))
+            else:
+                (one,) = model.identify([image], false_accept=rate if given else "fitted")
+                found.append((path, one))
             bar.advance(1)
     columns = {
         "image": [path for path, _ in found],
@@ -46,5 +56,10 @@ def run(arguments: argparse.Namespace) -> Output:
         ],
     }
     results = [{"image": path, **asdict(one)} for path, one in found]
-    data = {"threshold": model.threshold_, "errors": failures, "results": results}
+    data = {
+        "false_accept": rate,
+        "threshold": model.threshold_ if rate == model.false_accept else None,
+        "errors": failures,
+        "results": results,
+    }
     return Output(table(columns, left=4), data, failures)

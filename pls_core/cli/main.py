@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..core.text import printable
+from ..plots.canvas import require_matplotlib
 from . import enrol, evaluate, identify, reproduce
-from .common import explain
+from .common import UsageError, explain
 
 _EXIT_CODES = (
     "exit codes: 0 done; 1 a file or the data could not be used; 2 wrong arguments; 130 interrupted"
@@ -30,13 +31,15 @@ def parser() -> argparse.ArgumentParser:
         )
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print JSON instead of text")
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, refuse=command.error)
     return top
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     try:
+        if getattr(arguments, "report", None):
+            require_matplotlib("--report")
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             output = arguments.run(arguments)
@@ -50,6 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         encoding = sys.stdout.encoding or "utf-8"
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
         return 1 if output.failures else 0
+    except UsageError as error:
+        return int(arguments.refuse(str(error)))
     except KeyboardInterrupt:
         _tell("interrupted")
         return 130
@@ -62,4 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _tell(message: str) -> None:
+    # The library's remedies are written for Python.
+    message = message.replace("false_accept=None", "--false-accept none")
+    message = message.replace("false_accept=", "--false-accept ")
     print(f"pls-core: {printable(message)}", file=sys.stderr)

@@ -3,14 +3,13 @@
 import argparse
 from typing import Any
 
-import numpy as np
-
 from ..core.progress import Progress
 from ..core.text import printable, table
 from ..faces import Faces, fetch_orl, is_orl, list_faces, load_faces, make_faces, paper, read_image
 from ..faces.orl import ORL_SHAPE
-from ..faces.report import Report
-from .common import DIRECTORY_HELP, Output, add_report, positive, write_report
+from ..faces.paper_report import add_experiment
+from ..report import Page
+from .common import DIRECTORY_HELP, Output, add_exclude, add_report, positive
 
 ABOUT = (
     'Run the experiment of Baek\'s "Face recognition by PLS". It counts the leave-one-out '
@@ -39,6 +38,7 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
         metavar="FIRST:LAST:STEP",
         help="or a list, as 5,10,20 (default: 20:50:5; for Manchester 20:100:10)",
     )
+    add_exclude(command)
     add_report(command)
 
 
@@ -59,10 +59,15 @@ def run(arguments: argparse.Namespace) -> Output:
         f"{source}: {len(faces.target_names)} people, {n} images, {height} x {width} pixels "
         f"(blocks of {block}).\nLeave-one-out errors out of {n}, by number of components."
     )
-    text = f"{heading}\n\n{_table(components, errors, published, block)}\n\n{WHY}"
+    columns = _columns(components, errors, published, block)
+    text = f"{heading}\n\n{table(columns, left=2)}\n\n{WHY}"
     if arguments.report:
-        report = _report(f"Face recognition by PLS: {source}", text, faces, result)
-        write_report(report, arguments.report)
+        page = Page(f"Face recognition by PLS: {source}")
+        page.paragraph(heading.replace("\n", " "))
+        page.table(columns, left=2)
+        page.paragraph(WHY)
+        add_experiment(page, faces, result)
+        page.save(arguments.report)
     data = {
         "source": source,
         "synthetic": faces.synthetic,
@@ -94,19 +99,23 @@ def _load(arguments: argparse.Namespace) -> tuple[Faces, int, bool]:
     if arguments.directory is None:
         faces = fetch_orl() if arguments.orl else make_faces()
     else:
-        files = list_faces(arguments.directory)
+        files = list_faces(arguments.directory, exclude=arguments.exclude)
         size = read_image(str(files.filenames[0])).shape
         block = arguments.block or paper.default_block(*size)
         may_be_orl = (len(files.target), *size) == ORL_SHAPE  # its checksum needs every pixel
         with Progress("reading") as bar:
-            faces = load_faces(arguments.directory, 1 if may_be_orl else block, bar.show)
+            faces = load_faces(
+                arguments.directory, 1 if may_be_orl else block, bar.show, exclude=arguments.exclude
+            )
         if not may_be_orl:
             return faces, block, False
     block = arguments.block or paper.default_block(*faces.images.shape[1:])
     return faces.block_average(block), block, is_orl(faces)
 
 
-def _table(components: list[int], errors: dict[str, Any], published: Any, block: int) -> str:
+def _columns(
+    components: list[int], errors: dict[str, Any], published: Any, block: int
+) -> dict[str, Any]:
     sources = dict(errors)
     if published:
         sources["the paper" + " (blocks of 4)" * (block != 4)] = published
@@ -116,24 +125,4 @@ def _table(components: list[int], errors: dict[str, Any], published: Any, block:
         for place, (name, counts) in enumerate(sources.items())
     ]
     headings = ["method", "protocol", *(f"K={k}" for k in components)]
-    return table(dict(zip(headings, zip(*lines))), left=2)
-
-
-def _report(title: str, text: str, faces: Faces, result: paper.Reproduction) -> Report:
-    n = len(faces.target)
-    curves = {
-        f"{method}, {protocol}": np.divide(result.errors(protocol, f"LDA, {method}"), n)
-        for protocol in paper.PROTOCOLS
-        for method in ("PLS", "PCA")
-    }
-    return Report(
-        title,
-        text,
-        faces,
-        faces.images.__getitem__,
-        result.components,
-        curves,
-        "LDA on the scores, by leave-one-out.",
-        result.predictions["refitted"]["LDA, PLS"][-1],
-        f"LDA on {result.components[-1]} refitted PLS components",
-    )
+    return dict(zip(headings, zip(*lines)))

@@ -34,7 +34,7 @@ figure, tr { break-inside: avoid }
 figure > img { width: 100% }
 figcaption { font-size: .85em }
 small { display: block; color: #666 }
-.cards { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(10rem, 1fr)) }
+.cards { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(9.5rem, 1fr)) }
 .cards figure { margin: 0; min-width: 0 }
 .row { display: flex; gap: 3px; margin-bottom: .3rem }
 .row img { flex: 1; min-width: 0; max-width: 8rem; max-height: 10rem; object-fit: contain }

@@ -1,6 +1,5 @@
 import base64
 import io
-import json
 import re
 import shutil
 import subprocess
@@ -11,33 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from pls_core import PCA, save
+from pls_core import PCA, load, save
 from pls_core.cli import reproduce
 from pls_core.cli.main import main
-from pls_core.faces import make_faces
-
-NAMES = ["ada", "Zoë", "<b>x&y", "p1", "p2", "p10"]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    faces = make_faces(6, 5)
-    for row, (image, person) in enumerate(zip(faces.images, faces.target)):
-        (tmp_path / "faces" / NAMES[person]).mkdir(parents=True, exist_ok=True)
-        Image.fromarray(image.astype(np.uint8)).save(
-            tmp_path / "faces" / NAMES[person] / f"{row}.png"
-        )
-    return tmp_path / "faces"
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments, code=0):
-        assert main(list(map(str, arguments))) == code
-        out, err = capsys.readouterr()
-        return json.loads(out) if "--json" in arguments else out, err
-
-    return run
+from pls_core.faces import FaceRecognizer, list_faces, make_faces
+from tests.cli.conftest import NAMES
 
 
 def test_orl_gives_the_known_counts_beside_the_papers(run, data_dir):
@@ -93,12 +70,58 @@ def test_enrol_then_identify(run, folder, tmp_path):
     assert "(stranger)" in run("identify", tmp_path / "model", images[2])[0]
 
 
-def test_too_few_people_is_said_by_both_commands(run, folder, tmp_path):
-    for name in NAMES[2:]:
-        shutil.rmtree(folder / name)
-    assert "too few to calibrate" in run("enrol", folder, "-o", tmp_path / "m")[1]
-    assert "too few to calibrate" in run("identify", tmp_path / "m", folder / "ada" / "0.png")[1]
-    assert run("enrol", folder, "-o", tmp_path / "m", "--false-accept", "none")[1] == ""
+def test_identify_takes_folders_and_another_rate(run, folder, tmp_path):
+    run("enrol", folder, "-o", tmp_path / "m", "--exclude", "p1*")
+
+    def names(*options, code=0):
+        found, _ = run("identify", tmp_path / "m", folder, *options, "--json", code=code)
+        return [one["name"] for one in found["results"]]
+
+    strict, everybody = names(), names("--false-accept", "none")
+    assert len(strict) == 30 and set(everybody) == set(NAMES) - {"p1", "p10"}
+    assert strict.count(None) > names("--false-accept", "0.9").count(None)
+    assert names("--exclude", "p*", "--exclude", "<*") == ["ada"] * 5 + ["Zoë"] * 5
+    (tmp_path / "empty").mkdir()
+    assert names(tmp_path / "empty", code=1) == strict
+
+
+def test_a_model_that_cannot_judge_strangers_says_what_to_pass(run, folder, tmp_path):
+    flat, model = tmp_path / "flat", tmp_path / "m"
+    flat.mkdir()
+    shutil.copy(folder / "ada" / "0.png", flat / "Ada_Name_0001.png")
+    shutil.copy(folder / "Zoë" / "5.png", flat / "Zoe_Name_0001.png")
+    assert "--false-accept none" in run("enrol", flat, "-o", model)[0]
+    out, err = run("identify", model, flat, code=1)
+    assert out == "" and err.count("--false-accept none") == 1
+    found, _ = run("identify", model, flat, "--false-accept", "none", "--json")
+    assert [one["name"] for one in found["results"]] == ["Ada_Name", "Zoe_Name"]
+
+
+def test_people_are_added_and_removed_and_a_failed_change_loses_nothing(run, folder, tmp_path):
+    model, new = tmp_path / "m", tmp_path / "new"
+    new.mkdir()
+    shutil.move(folder / "ada", new)
+    run("enrol", folder, "-o", model)
+    shutil.rmtree(folder)
+    out, _ = run("enrol", new, "-o", model, "--add", "--remove", "p1", "--remove", "p2")
+    assert "now holds 4 people: <b>x&y; Zoë; ada; p10." in out and "no pixels" in out
+    assert run("identify", model, new / "ada" / "0.png", "--json")[0]["results"][0]["name"] == "ada"
+    before = model.read_bytes()
+    (new / "ada" / "9.png").write_text("not an image")
+    assert "9.png" in run("enrol", new, "-o", model, "--add", "--remove", "p10", code=1)[1]
+    assert "bob" in run("enrol", "-o", model, "--remove", "ada", "--remove", "bob", code=1)[1]
+    assert model.read_bytes() == before
+    found, _ = run("enrol", "-o", model, "--remove", "ada", "--json")
+    assert found["people"] == load(model).classes_.tolist() == ["<b>x&y", "Zoë", "p10"]
+
+
+def test_known_strangers_reach_the_recogniser(run, folder, tmp_path):
+    shutil.move(folder / "ada", tmp_path)
+    found, _ = run("enrol", folder, "-o", tmp_path / "m", "--strangers", tmp_path / "ada", "--json")
+    files, strangers = list_faces(folder), sorted((tmp_path / "ada").iterdir())
+    people = list(files.read()), files.target_names[files.target]
+    assert found["threshold"] == pytest.approx(FaceRecognizer().fit(*people, strangers).threshold_)
+    assert found["threshold"] != pytest.approx(FaceRecognizer().fit(*people).threshold_)
 
 
 def test_copies_are_reported_and_cannot_vouch_for_each_other(run, folder):
@@ -107,25 +130,34 @@ def test_copies_are_reported_and_cannot_vouch_for_each_other(run, folder):
     stranger.save(folder / "twin" / "a.png")
     stranger.save(folder / "twin" / "b.bmp")
     stranger.point(lambda level: 0.9 * level).save(folder / "twin" / "c.jpg", quality=98)
-    found, err = run("evaluate", folder, "--json")
+    found, err = run("evaluate", folder, "--cv", 3, "--json")
     assert [[Path(name).name for name in group] for group in found["duplicates"]] == [
         ["a.png", "b.bmp", "c.jpg"]
     ]
-    assert "duplicate images" in err and found["folds"] == 31
+    assert "duplicate images" in err and found["folds"] == 3
     assert sum(mistake["name"] == "twin" for mistake in found["mistakes"]) == 3
 
 
-@pytest.mark.parametrize("command", ["evaluate", "reproduce"])
+@pytest.mark.parametrize(
+    "command", [("evaluate", "--cv", 3, "--false-accept", "none"), ("reproduce",)]
+)
 def test_the_report_is_self_contained_and_names_stay_text(run, folder, tmp_path, command):
     shutil.move(folder / "ada" / "0.png", folder / "<b>x&y")
-    run(command, folder, "--report", tmp_path / "report.html")
+    run(*command, folder, "--report", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "<b>x&y" not in page and "<b>&lt;b&gt;x&amp;y</b>, taken for <b>ada</b>" in page
+    assert "<b>" not in page and "&lt;b&gt;x&amp;y, taken for ada<small>" in page
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
-    assert len(sources) == 12 + 2 * page.count("<figure>") and page.count("<svg") == 2
+    assert len(sources) == page.count("<img") >= 3
     for source in sources:
         png = base64.b64decode(source.removeprefix("data:image/png;base64,"), validate=True)
         assert np.ptp(np.asarray(Image.open(io.BytesIO(png)))) > 50
+
+
+@pytest.mark.parametrize("command", ["evaluate", "reproduce"])
+def test_a_report_asks_for_matplotlib_before_any_work(run, tmp_path, monkeypatch, command):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    _, err = run(command, tmp_path / "nowhere", "--report", tmp_path / "page.html", code=1)
+    assert "plot extra" in err and "nowhere" not in err
 
 
 def test_a_users_mistake_gets_one_line_and_code_1(run, folder, tmp_path):
@@ -135,10 +167,13 @@ def test_a_users_mistake_gets_one_line_and_code_1(run, folder, tmp_path):
         (("evaluate", tmp_path / "nowhere"), "No such file"),
         (("evaluate", image), "0.png"),
         (("enrol", folder / "ada", "-o", tmp_path / "m"), "give each person a folder"),
+        (("enrol", folder, "-o", tmp_path / "m", "--strangers", folder / "ada"), "both in"),
+        (("enrol", folder, "-o", tmp_path / "pca", "--add"), "holds a PCA"),
         (("identify", image, image), "not a pls_core model"),
         (("identify", tmp_path / "pca", image), "holds a PCA"),
         (("evaluate", folder, "--cv", 99), "only 30 rows"),
         (("reproduce", folder, "--components", 99), "at most 28"),
+        (("reproduce", folder, "--components", 99, "--exclude", "ada"), "at most 23"),
         (("reproduce", folder, "--block", 99), "block"),
     ]:
         out, err = run(*arguments, code=1)
@@ -154,6 +189,10 @@ def test_a_users_mistake_gets_one_line_and_code_1(run, folder, tmp_path):
         ["reproduce", "x", "--orl"],
         ["enrol", "x", "-o", "no/such/folder"],
         ["enrol", "x", "-o", "m", "--false-accept", "5"],
+        ["enrol", "-o", "m"],
+        ["enrol", "-o", "m", "--add", "--remove", "ada"],
+        ["enrol", "x", "-o", "m", "--remove", "ada"],
+        ["enrol", "x", "-o", "m", "--add", "--false-accept", "none"],
     ],
     ids=str,
 )

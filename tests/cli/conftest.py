@@ -1,0 +1,31 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from pls_core.cli.main import main
+from pls_core.faces import make_faces
+
+NAMES = ["ada", "Zoë", "<b>x&y", "p1", "p2", "p10"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    faces = make_faces(6, 5)
+    for row, (image, person) in enumerate(zip(faces.images, faces.target)):
+        (tmp_path / "faces" / NAMES[person]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image.astype(np.uint8)).save(
+            tmp_path / "faces" / NAMES[person] / f"{row}.png"
+        )
+    return tmp_path / "faces"
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, code=0):
+        assert main(list(map(str, arguments))) == code
+        out, err = capsys.readouterr()
+        return json.loads(out) if "--json" in arguments else out, err
+
+    return run
