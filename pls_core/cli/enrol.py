@@ -27,7 +27,7 @@ ABOUT = (
 )
 _SETTINGS = ("descriptor", "false_accept")
 _KEPT = {
-    "gradients": "a coarse grid of edge directions for each image and known stranger, and no pixels",
+    "gradients": "a coarse grid of edge directions for each image and known stranger; no pixels",
     "pixels": "a small grey copy of each image and known stranger",
 }
 _MOST_NAMED = 50
