@@ -17,11 +17,12 @@ from .views import JITTER, SEARCH, VIEWS, View
 
 MOST_COMPONENTS = 100
 _RIDGE = 1.5  # in mean variances within people
-_JITTER_WEIGHT = 1.3  # against the variation between one person's real images
+_JITTER_WEIGHT = 2.2  # against the variation between one person's real images
 _MOST_RESIDUALS = 600  # more say nothing new of how faces vary
 _TOWARD_THE_MEAN = 0.3  # an enrolled image keeps its pose, and sheds some of its noise
-# A view's say rises with this power of its best cosine, so the one that suits a probe decides.
-_DECISIVENESS = 5
+# A view's say is its best cosine and its least distance to these powers, so that the one which
+# suits a probe decides.
+_SAY_OF_COSINE, _SAY_OF_DISTANCE = 5, -4
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +103,14 @@ class Gallery:
             ]
             cosines, apart = map(np.array, zip(*found))
             trust, units = np.array([[view.trust, view.unit] for view in views]).T[..., None, None]
-            say = np.maximum(trust * cosines.max(axis=2, keepdims=True), 1e-3) ** _DECISIVENESS
-            scores[part, self.present] = np.clip(
-                (say * cosines).sum(axis=0) / say.sum(axis=0), -1, 1
-            )
-            distances[part, self.present] = np.maximum(apart / units, 0).min(axis=0)
-        blank = np.ptp(rows, axis=1) == 0  # it is no one, though it lies in some direction
-        scores[blank], distances[blank] = -1, np.inf
+            apart = np.maximum(apart / units, tolerances.TIE)
+            say = np.maximum(trust * cosines.max(axis=2, keepdims=True), 1e-3) ** _SAY_OF_COSINE
+            say *= apart.min(axis=2, keepdims=True) ** _SAY_OF_DISTANCE
+            fused = (say * cosines).sum(axis=0) / say.sum(axis=0)
+            scores[part, self.present] = np.clip(fused, -1, 1)
+            distances[part, self.present] = apart.min(axis=0)
+        scores[np.ptp(rows, axis=1) == 0] = -1  # a blank is no one, though it has a direction
+        distances[np.any([view.sees_no_face(rows) for view in views], axis=0)] = np.inf
         return scores, distances
 
 

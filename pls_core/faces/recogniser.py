@@ -268,9 +268,8 @@ class FaceRecognizer(Model):
             if state.gates is None:
                 raise ValueError(_CANNOT_REJECT)
         match = state.match(survey(images, state.gallery.descriptor))
-        return match.scores, match.rates <= rate + 1e-12 if rate else np.ones(
-            len(match.rates), bool
-        )
+        known = match.rates <= rate + 1e-12 if rate else np.ones(len(match.rates), bool)
+        return match.scores, known
 
 
 def _require_a_name_each(rows: Array, names: Any) -> None:

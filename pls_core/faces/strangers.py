@@ -19,7 +19,7 @@ _FOLDS_OF_PEOPLE, _FOLDS_OF_IMAGES = 4, 5
 _MOST_LEFT_OUT_SINGLY, _MOST_PLAYING_STRANGERS = 10, 1000
 _OWN_SHARE = 0.8  # of a person's spread; the rest is everybody's
 # A limit, over that spread: beside the gate on scores, and where it is the only gate.
-_SLACK, _SLACK_ALONE = 1.2, 1.1
+_SLACK, _SLACK_ALONE = 1.38, 1.12
 # A few people's distances from one another overstate those of strangers.
 _CAUTION, _MOST_SLACK = 0.75, 2.0
 # The share of strangers within a distance grows as about this power of it.
@@ -30,17 +30,18 @@ _GROWTH = 8
 class Gates:
     scores: Array  # of strangers, sorted; none where there are too few people
     limits: Array  # (G,) of the distance to each person
+    crowding: float  # how many more people a stranger meets than those scores were against
 
     def rates(self, people: Array, scores: Array, distances: Array) -> Array:
         """The least rate of false accepts at which each image would be given this name."""
         above = len(self.scores) - np.searchsorted(self.scores, scores)
-        by_score = (above + (above > 0)) / (len(self.scores) + 1)
+        by_score = self.crowding * (above + (above > 0)) / (len(self.scores) + 1)
         by_distance = USUAL_RATE * ratio(distances, self.limits[people], np.inf) ** _GROWTH
         return np.asarray(np.minimum(np.maximum(by_score, by_distance), 1))
 
     def threshold(self, rate: float) -> float | None:
         """The score to pass."""
-        accepted = int((len(self.scores) + 1) * rate + 1e-9)
+        accepted = int((len(self.scores) + 1) * rate / self.crowding + 1e-9)
         return float(self.scores[-max(accepted, 1)]) if len(self.scores) else None
 
 
@@ -50,9 +51,10 @@ def calibrate(
     """`enrol(mask)` is the gallery of some rows. They come person by person, in a fixed order."""
     places = np.concatenate([[0], np.cumsum(np.diff(people) != 0)])
     count, ranks = int(places[-1]) + 1, padded_ranks(places)[0]
-    scores, others = _nearest(*whole.nearness(known))
+    (scores, others), crowding = _nearest(*whole.nearness(known)), 1.0
     if count >= FEWEST_PEOPLE and len(known) + 1 < 1 / USUAL_RATE:
         folds = places % (count if count <= _MOST_LEFT_OUT_SINGLY else _FOLDS_OF_PEOPLE)
+        crowding = 1 + 1 / folds.max()
         asked = ranks < max(_MOST_PLAYING_STRANGERS // count, 1)
         for fold in range(folds.max() + 1):
             found = _nearest(*enrol(folds != fold).nearness(rows[asked & (folds == fold)]))
@@ -68,18 +70,18 @@ def calibrate(
     if not measured.any():
         if not len(scores):
             return None
-        return Gates(np.sort(scores), np.full(len(whole.present), np.median(others)))
+        return Gates(np.sort(scores), np.full(len(whole.present), np.median(others)), crowding)
     spread = _spreads(people[measured], own[measured], len(whole.present))
     if len(scores):
         limits = np.maximum(_SLACK * spread, np.quantile(others, USUAL_RATE))
     else:
         bar = _CAUTION * np.quantile(among[measured], USUAL_RATE, method="lower")
         limits = np.clip(bar, _SLACK_ALONE * spread, _MOST_SLACK * spread)
-    return Gates(np.sort(scores), limits)
+    return Gates(np.sort(scores), limits, crowding)
 
 
 def _nearest(scores: Array, distances: Array) -> tuple[Array, Array]:
-    faces = scores.max(axis=1) > -1  # a blank image says nothing of strangers
+    faces = np.isfinite(distances).any(axis=1)  # what is no face says nothing of strangers
     return scores[faces].max(axis=1), distances[faces].min(axis=1)
 
 

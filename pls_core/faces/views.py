@@ -18,12 +18,14 @@ from .resample import gaussian_weights
 SIZE = (64, 64)
 FINE_GRID, POSE_GRID, LIGHT_GRID = (20, 16), (9, 7), (14, 12)
 _FINE_CELLS = N_ORIENTATIONS * FINE_GRID[0] * FINE_GRID[1]
-_CELL_SIGMA = 0.45  # in cells of the coarser grid
+_CELL_SIGMA = 0.5  # in cells of the coarser grid
 # The pose view keeps some shading, which is the face's broad shape; the light view keeps none.
-_POSE_SHADING, _LIGHT_SHADING = 0.45, 1.0
+_POSE_SHADING, _LIGHT_SHADING = 0.25, 1.0
 _POSE_BLACK, _LIGHT_BLACK = 0.05, 0.01
-_ASYMMETRY = 0.3  # the weight of what differs from the mirror image
-_EDGE_TAPER = 0.35  # how much less the outermost cells count: a loose crop changes them most
+_ASYMMETRY = 0.4  # the weight of what differs from the mirror image
+_EDGE_TAPER = 0.5  # how much less the outermost cells count: a loose crop changes them most
+# The share of the light view that no direction accounts for. Faces reach 0.89; fine noise, 0.92.
+_AIMLESS = 0.91
 
 
 class Warp(NamedTuple):
@@ -38,14 +40,9 @@ def _each_way(shift: float, degrees: float, zoom: float) -> list[Warp]:
     return [w for d, a, z in ways for w in (Warp(d), Warp(0, d), Warp(degrees=a), Warp(zoom=z))]
 
 
-_CORNERS = list(product((-0.06, 0.06), repeat=2))
-# A probe is tried at each of these.
-SEARCH = (
-    Warp(),
-    *_each_way(0.06, 7, 1.1),
-    *(Warp(y, x, zoom=zoom) for y, x in _CORNERS for zoom in (0.9, 1.1)),
-    *(Warp(y, x, degrees) for y, x in _CORNERS for degrees in (-7, 7)),
-)
+# A probe is tried at each of these: as it is, moved one way at a time, and every way at once.
+_CORNERS = product((-0.065, 0.065), (-0.065, 0.065), (-6, 6), (0.91, 1.1))
+SEARCH = (Warp(), *_each_way(0.08, 8, 1.12), *(Warp(*corner) for corner in _CORNERS))
 # What these change in an enrolled image counts as variation within a person.
 JITTER = tuple(_each_way(0.05, 6, 1.08))
 
@@ -60,6 +57,9 @@ class View:
     def features(self, rows: Array, warps: tuple[Warp, ...] = (Warp(),)) -> Array:
         """(m, warps, p); a view that cannot be warped gives one."""
         return rows[:, None]
+
+    def sees_no_face(self, rows: Array) -> Array:
+        return np.asarray(np.ptp(rows, axis=1) == 0)
 
 
 class Pose(View):
@@ -78,6 +78,11 @@ class Light(View):
 
     def features(self, rows: Array, warps: tuple[Warp, ...] = (Warp(),)) -> Array:
         return rows[:, None, _FINE_CELLS:]
+
+    def sees_no_face(self, rows: Array) -> Array:
+        """Noise has edges every way alike, which is about as near to a face as another face is."""
+        cells = rows[:, _FINE_CELLS:].reshape(len(rows), N_ORIENTATIONS, np.prod(LIGHT_GRID))
+        return np.asarray(squares(cells.sum(axis=1)) / N_ORIENTATIONS > _AIMLESS)
 
 
 VIEWS: dict[str, tuple[View, ...]] = {"gradients": (Pose(), Light()), "pixels": (View(),)}

@@ -99,7 +99,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     ),
     "face space": (Space, "mean p, directions K p, damping K, faces n p, starts G"),
     "gallery": (Gallery, "descriptor, spaces, present G"),
-    "gates": (Gates, "scores m, limits G"),
+    "gates": (Gates, "scores m, limits G, crowding"),
     "enrolment": (Enrolment, "gallery, gates, rows n p, people n, strangers m p"),
     "cosines": (Cosines, "descriptor, mean p, whitening p K, people G K, rejects, threshold"),
 }
