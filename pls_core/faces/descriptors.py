@@ -8,6 +8,7 @@ that the light comes from or the head turns to.
 import os
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,10 @@ from ..linalg.arrays import Array
 from .images import as_grey
 from .resample import gaussian_weights, resize
 
-ImageLike = ArrayLike | str | os.PathLike[str]
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+ImageLike: TypeAlias = "ArrayLike | Image | str | os.PathLike[str]"
 
 # Added before the logarithm, as a share of the mean level, so that noise in shadows stays small.
 BLACK_LEVEL = 0.05

@@ -38,6 +38,10 @@ class Enrolment(Fitted):
     people: Array
     strangers: Array
 
+    def __post_init__(self) -> None:
+        if self.gates and len(self.gates.limits) != len(self.gallery.present):
+            raise ValueError("its limits on distance are not one for each person")
+
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         return self.gallery.nearness(rows)[0]
 

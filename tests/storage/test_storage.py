@@ -125,11 +125,13 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["pls", "pca", "plsda", "qda_wide", "lda_stream", "faces"])
 def test_an_array_of_the_wrong_shape_is_refused(name, tmp_path):
-    save(fitted(name), tmp_path / "whole")
+    save(model := fitted(name), tmp_path / "whole")
+    # Any number of strangers' scores makes a whole model.
+    any_length = model.snapshot.fitted.gates.scores if name == "faces" else None
     with np.load(tmp_path / "whole") as archive:
         members = dict(archive)
     for member, array in members.items():
-        if array.ndim and array.shape[-1] > 1:
+        if array.ndim and array.shape[-1] > 1 and not np.array_equal(array, any_length):
             np.savez(tmp_path / "cut.npz", **{**members, member: array[..., :-1]})
             with pytest.raises(ValueError, match="damaged"):
                 load(tmp_path / "cut.npz")

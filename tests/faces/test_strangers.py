@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from pls_core.faces import CalibrationWarning, FaceRecognizer, make_faces
+from pls_core.faces.strangers import Gates
+from pls_core.faces.views import Light, survey
+from tests.support import assert_close
+
+# Twelve people of six images; the last four people are never enrolled.
+FACES = make_faces(12, 6)
+IMAGES, PEOPLE = FACES.images, FACES.target
+# A few drawings are so grainy that they count as noise, which takes no part in calibration.
+CLEAR = ~Light().sees_no_face(survey(IMAGES, "gradients"))
+ENROLLED, STRANGERS = CLEAR & (PEOPLE < 8) & (np.arange(72) % 6 < 5), CLEAR & (PEOPLE >= 8)
+
+
+def named(model, images, **options):
+    return np.array([one.name is not None for one in model.identify(images, **options)])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return FaceRecognizer().fit(IMAGES[ENROLLED], PEOPLE[ENROLLED])
+
+
+@pytest.mark.parametrize(
+    "person, score, distance, passes",
+    [(0, 0.96, 0.9, True), (0, 0.94, 0.9, False), (0, 1, 1.1, False), (1, 1, 1.1, True)],
+)
+def test_a_name_needs_both_the_score_and_the_distance(person, score, distance, passes):
+    gates = Gates(np.arange(1, 100) / 100, np.array([1.0, 2.0]), 1.0)
+    (rate,) = gates.rates(np.array([person]), np.array([score]), np.array([distance]))
+    assert (rate <= 0.05) == passes and gates.threshold(0.05) == 0.95
+
+
+def test_the_threshold_comes_from_whole_people_held_out(model):
+    scores = [
+        FaceRecognizer(false_accept=None)
+        .fit(IMAGES[ENROLLED & (PEOPLE != person)], PEOPLE[ENROLLED & (PEOPLE != person)])
+        .decision_function(IMAGES[ENROLLED & (PEOPLE == person)])
+        .max(axis=1)
+        for person in range(8)
+    ]
+    assert_close(model.snapshot.fitted.gates.scores, np.sort(np.concatenate(scores)), 1e-4)
+    assert_close(model.threshold_, np.concatenate(scores).max(), 1e-4)  # 5% of so few is one
+
+
+def test_known_strangers_set_the_threshold():
+    model = FaceRecognizer(false_accept=0.2)
+    model.fit(IMAGES[ENROLLED], PEOPLE[ENROLLED], strangers=IMAGES[STRANGERS])
+    scores = np.sort(model.decision_function(IMAGES[STRANGERS]).max(axis=1))
+    assert_close(model.threshold_, scores[-((len(scores) + 1) // 5)], 1e-6)
+    assert named(model, IMAGES[STRANGERS]).mean() <= 0.2
+
+
+def test_a_rate_given_to_identify_equals_enrolling_at_that_rate(model):
+    lax = FaceRecognizer(false_accept=0.9).fit(IMAGES[ENROLLED], PEOPLE[ENROLLED])
+    new = IMAGES[~ENROLLED]
+    assert model.identify(new, false_accept=0.9) == lax.identify(new)
+    strict, loose = named(model, new), named(lax, new)
+    assert (strict <= loose).all() and strict.sum() < loose.sum()
+    assert named(model, new, false_accept=None).all()
+    with pytest.raises(ValueError, match="false_accept"):
+        model.identify(new, false_accept=5)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_few_people_are_told_from_blanks_and_noise(count):
+    few, random = ENROLLED & (PEOPLE < count), np.random.default_rng(0)
+    model = FaceRecognizer().fit(IMAGES[few], PEOPLE[few])
+    blanks = [np.full((40, 30), level) for level in (0, 9, 255)]
+    noise = [255 * random.random((side, side)) for side in (12, 24, 48, 96) for _ in range(5)]
+    assert not named(model, blanks + noise).any()
+    assert named(model, IMAGES[few]).all()
+
+
+def test_a_few_people_of_one_image_each_are_refused_unless_all_are_to_be_named():
+    with pytest.warns(CalibrationWarning, match="one image each"):
+        model = FaceRecognizer().fit(IMAGES[:18:6], PEOPLE[:18:6])
+    assert not model.can_reject_ and model.threshold_ is None
+    with pytest.raises(ValueError, match="false_accept=None"):
+        model.identify(IMAGES[:1])
+    assert named(model, IMAGES[STRANGERS], false_accept=None).all()
+    assert model.fit(IMAGES[:18:6], PEOPLE[:18:6], IMAGES[STRANGERS]).can_reject_
+
+
+def test_too_few_images_for_the_rate_is_said():
+    firsts = np.flatnonzero(CLEAR)[np.unique(PEOPLE[CLEAR], return_index=True)[1]]
+    with pytest.warns(CalibrationWarning, match="12 images are too few .* about 0.077"):
+        FaceRecognizer().fit(IMAGES[firsts], PEOPLE[firsts])
