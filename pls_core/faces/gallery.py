@@ -107,10 +107,10 @@ class Gallery:
             say = np.maximum(trust * cosines.max(axis=2, keepdims=True), 1e-3) ** _SAY_OF_COSINE
             say *= apart.min(axis=2, keepdims=True) ** _SAY_OF_DISTANCE
             fused = (say * cosines).sum(axis=0) / say.sum(axis=0)
+            faceless = np.any([view.sees_no_face(block) for view in views], axis=0)[:, None]
             scores[part, self.present] = np.clip(fused, -1, 1)
-            distances[part, self.present] = apart.min(axis=0)
+            distances[part, self.present] = np.where(faceless, np.inf, apart.min(axis=0))
         scores[np.ptp(rows, axis=1) == 0] = -1  # a blank is no one, though it has a direction
-        distances[np.any([view.sees_no_face(rows) for view in views], axis=0)] = np.inf
         return scores, distances
 
 

@@ -24,8 +24,8 @@ _POSE_SHADING, _LIGHT_SHADING = 0.25, 1.0
 _POSE_BLACK, _LIGHT_BLACK = 0.05, 0.01
 _ASYMMETRY = 0.4  # the weight of what differs from the mirror image
 _EDGE_TAPER = 0.5  # how much less the outermost cells count: a loose crop changes them most
-# The share of the light view that no direction accounts for. Faces reach 0.89; fine noise, 0.92.
-_AIMLESS = 0.91
+# The share of the pose view that no direction accounts for. Grainy faces reach 0.95; noise, 0.97.
+_AIMLESS = 0.96
 
 
 class Warp(NamedTuple):
@@ -72,17 +72,18 @@ class Pose(View):
         blended = cells + (1 - _ASYMMETRY) / (1 + _ASYMMETRY) * mirrored(cells)
         return _unit_length(blended.reshape(len(rows), len(warps), -1))
 
+    def sees_no_face(self, rows: Array) -> Array:
+        """Noise has edges every way alike, which is about as near to a face as another face is."""
+        cells = self.features(rows).reshape(len(rows), N_ORIENTATIONS, np.prod(POSE_GRID))
+        aimless = squares(cells.sum(axis=1)) / N_ORIENTATIONS > _AIMLESS
+        return np.asarray(aimless | super().sees_no_face(rows))
+
 
 class Light(View):
     unit, trust, keeps_images = 4.5, 1.25, False
 
     def features(self, rows: Array, warps: tuple[Warp, ...] = (Warp(),)) -> Array:
         return rows[:, None, _FINE_CELLS:]
-
-    def sees_no_face(self, rows: Array) -> Array:
-        """Noise has edges every way alike, which is about as near to a face as another face is."""
-        cells = rows[:, _FINE_CELLS:].reshape(len(rows), N_ORIENTATIONS, np.prod(LIGHT_GRID))
-        return np.asarray(squares(cells.sum(axis=1)) / N_ORIENTATIONS > _AIMLESS)
 
 
 VIEWS: dict[str, tuple[View, ...]] = {"gradients": (Pose(), Light()), "pixels": (View(),)}

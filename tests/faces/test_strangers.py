@@ -3,15 +3,12 @@ import pytest
 
 from pls_core.faces import CalibrationWarning, FaceRecognizer, make_faces
 from pls_core.faces.strangers import Gates
-from pls_core.faces.views import Light, survey
 from tests.support import assert_close
 
 # Twelve people of six images; the last four people are never enrolled.
 FACES = make_faces(12, 6)
 IMAGES, PEOPLE = FACES.images, FACES.target
-# A few drawings are so grainy that they count as noise, which takes no part in calibration.
-CLEAR = ~Light().sees_no_face(survey(IMAGES, "gradients"))
-ENROLLED, STRANGERS = CLEAR & (PEOPLE < 8) & (np.arange(72) % 6 < 5), CLEAR & (PEOPLE >= 8)
+ENROLLED, STRANGERS = (PEOPLE < 8) & (np.arange(72) % 6 < 5), PEOPLE >= 8
 
 
 def named(model, images, **options):
@@ -85,6 +82,13 @@ def test_a_few_people_of_one_image_each_are_refused_unless_all_are_to_be_named()
 
 
 def test_too_few_images_for_the_rate_is_said():
-    firsts = np.flatnonzero(CLEAR)[np.unique(PEOPLE[CLEAR], return_index=True)[1]]
+    firsts = np.unique(PEOPLE, return_index=True)[1]
     with pytest.warns(CalibrationWarning, match="12 images are too few .* about 0.077"):
         FaceRecognizer().fit(IMAGES[firsts], PEOPLE[firsts])
+
+
+def test_a_grainy_photograph_is_not_taken_for_noise(data_dir):
+    with np.load(data_dir / "georgia_tech.npz") as arrays:
+        images, people = arrays["images"][:120], arrays["target"][:120]
+    grainy = (images + np.random.default_rng(0).normal(0, 10, images.shape)).clip(0)
+    assert named(FaceRecognizer().fit(grainy, people), grainy).all()
