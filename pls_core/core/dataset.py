@@ -9,8 +9,8 @@ from ..linalg.arrays import Array, Source
 from .columns import Columns
 from .inputs import as_table, refuse_tiny_values
 from .names import require_same_row_order
-from .targets import as_groups, as_weights, require_enough_rows, weight_unit
-from .tasks import Classification, Task
+from .targets import as_groups, as_weights, require_enough_rows, require_measured, weight_unit
+from .tasks import Classification, Regression, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,8 @@ class Dataset(Schema):
         (n, p) the table, which must not be overwritten, and its `Columns`.
     y, task
         (n, q) for a regression, (n,) class numbers for a classifier, and (n, 0) for PCA; and
-        what turns these back into the user's responses or labels.
+        what turns these back into the user's responses or labels. With a model that allows it,
+        NaN in a regression's y means not measured.
     weights, groups
         (n,) or None. Groups are numbered in order of appearance. `row_weights` is never None.
 
@@ -60,7 +61,13 @@ class Dataset(Schema):
 
     @classmethod
     def of(
-        cls, kind: type[Task], X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+        cls,
+        kind: type[Task],
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        unmeasured: bool = False,
     ) -> "Dataset":
         table, names = as_table(X)
         n, p = table.shape
@@ -71,11 +78,13 @@ class Dataset(Schema):
         refuse_tiny_values(table)
         require_same_row_order(X, y=y, sample_weight=sample_weight, groups=groups)
         weights = as_weights(sample_weight, n)
-        task, encoded = kind.of(y, n, weights)
+        task, encoded = kind.of(y, n, weights, unmeasured)
         return cls(Columns(p, names), task, table, encoded, weights, as_groups(groups, n))
 
     def require_enough(self) -> None:
         require_enough_rows(*self.totals)
+        if isinstance(self.task, Regression) and self.has_unmeasured:
+            require_measured(self.y, self.row_weights, self.task.labels)
         if isinstance(self.task, Classification) and self.task.outputs == 1:
             raise ValueError(
                 "y has only one class with any weight; a classifier needs rows from at least two"
@@ -84,6 +93,10 @@ class Dataset(Schema):
     @property
     def n(self) -> int:
         return int(self.X.shape[0])
+
+    @property
+    def has_unmeasured(self) -> bool:
+        return bool(np.isnan(self.y).any())
 
     @property
     def totals(self) -> tuple[int, float]:

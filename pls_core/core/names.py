@@ -24,6 +24,18 @@ def column_names(table: Any) -> Names:
     return names
 
 
+def row_names(X: Any) -> Names:
+    """The labels of a pandas table's rows, unless they are just 0, 1, 2, …"""
+    if not is_pandas(X):
+        return None
+    labels = X.index.tolist()
+    if X.index.dtype.kind in "iu" and labels == list(range(len(labels))):
+        return None
+    return tuple(
+        " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
+    )
+
+
 def is_arrow(table: Any) -> bool:
     return hasattr(type(table), "column_names") and hasattr(type(table), "columns")
 

@@ -19,8 +19,8 @@ from .inputs import (
 from .names import Names, column_names, is_pandas, quoted
 
 
-def as_responses(y: Any, n: int) -> tuple[Array, Names, bool]:
-    """Y (n, q), the responses' names, and whether y was 1-D."""
+def as_responses(y: Any, n: int, unmeasured: bool = False) -> tuple[Array, Names, bool]:
+    """Y (n, q), the responses' names, and whether y was 1-D. `unmeasured` allows NaN."""
     name = getattr(y, "name", None)
     names = column_names(y) or ((name,) if name and isinstance(name, str) else None)
     Y = np.asarray(as_numbers(y, "y", names), dtype=float)
@@ -28,11 +28,25 @@ def as_responses(y: Any, n: int) -> tuple[Array, Names, bool]:
         raise ValueError(f"y must have shape (n,) or (n, responses), but has shape {Y.shape}")
     _require_length(Y, n, "y")
     table = Y.reshape(n, -1)
-    if not np.isfinite(table).all():
-        refuse_bad_cells(table, "y", names, "remove those rows or fill in their values")
-    for response in table.T:
+    known = np.where(np.isnan(table), 0.0, table) if unmeasured else table
+    if not np.isfinite(known).all():
+        remedy = "remove those rows or fill in their values"
+        if not np.isinf(known).any():
+            remedy += '; if NaN means not measured, use PLS(missing="skip") or AutoPLS()'
+        refuse_bad_cells(known, "y", names, remedy)
+    for response in known.T:
         refuse_tiny_values(response[:, None])
     return table, names, Y.ndim == 1
+
+
+def require_measured(Y: Array, weights: Array, labels: tuple[str, ...], least: int = 2) -> None:
+    counts = np.count_nonzero(~np.isnan(Y[weights > 0]), axis=0)
+    if counts.min() < least:
+        which = f'the response "{labels[counts.argmin()]}"' if len(labels) > 1 else "y"
+        raise ValueError(
+            f"{which} is measured in {counts.min()} of the rows with any weight, and NaN in the "
+            f"rest; it needs at least {least}, so measure more rows or leave it out"
+        )
 
 
 def as_labels(y: Any, n: int) -> Array:

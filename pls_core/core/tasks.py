@@ -17,7 +17,9 @@ class Task:
     kind: ClassVar[str | None] = None  # scikit-learn's word for it
 
     @classmethod
-    def of(cls, y: Any, n: int, weights: Array | None) -> tuple["Task", Array]:
+    def of(
+        cls, y: Any, n: int, weights: Array | None, unmeasured: bool = False
+    ) -> tuple["Task", Array]:
         """The task that the user's y sets, and y encoded."""
         return Task(), np.empty((n, 0))
 
@@ -44,7 +46,7 @@ class Task:
 
     def errors(self, predicted: Array, y: Array) -> Array:
         """(B,) of B sets of m encoded predictions: the RMSE, or the share that is wrong."""
-        return np.asarray(np.sqrt(((predicted - y) ** 2).mean(axis=(1, 2))))
+        return np.asarray(np.sqrt(((predicted - y) ** 2).mean(axis=(1, 2), where=~np.isnan(y))))
 
     def continued(self, earlier: Any, y: Array) -> tuple["Task", Array]:
         """The task of a stream that had the `earlier` one, and this chunk's y encoded for it."""
@@ -53,7 +55,7 @@ class Task:
 
 @dataclass(frozen=True, eq=False)
 class Regression(Task):
-    """y is (n, q)."""
+    """y is (n, q). For the models that allow it, NaN means not measured."""
 
     kind = "regressor"
     count: int
@@ -61,8 +63,10 @@ class Regression(Task):
     flat: bool = False  # the user's y was 1-D
 
     @classmethod
-    def of(cls, y: Any, n: int, weights: Array | None) -> tuple[Task, Array]:
-        Y, names, flat = as_responses(y, n)
+    def of(
+        cls, y: Any, n: int, weights: Array | None, unmeasured: bool = False
+    ) -> tuple[Task, Array]:
+        Y, names, flat = as_responses(y, n, unmeasured)
         return cls(Y.shape[1], names, flat), Y
 
     @property
@@ -95,7 +99,9 @@ class Classification(Task):
     classes: Array
 
     @classmethod
-    def of(cls, y: Any, n: int, weights: Array | None) -> tuple[Task, Array]:
+    def of(
+        cls, y: Any, n: int, weights: Array | None, unmeasured: bool = False
+    ) -> tuple[Task, Array]:
         classes, codes = encode(as_labels(y, n), weights)
         return cls(classes), codes
 

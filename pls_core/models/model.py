@@ -81,9 +81,14 @@ class Model:
         """The recipe that the arguments describe. This is where they are checked."""
         raise NotImplementedError
 
+    @property
+    def allows_unmeasured(self) -> bool:
+        """Whether y may hold NaN, for a response that was not measured in that row."""
+        return False
+
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
         """The checked data that `fit` would learn from."""
-        data = Dataset.of(self.task, X, y, sample_weight, groups).counted()
+        data = Dataset.of(self.task, X, y, sample_weight, groups, self.allows_unmeasured).counted()
         data.require_enough()
         return data
 

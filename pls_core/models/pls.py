@@ -31,7 +31,7 @@ class PLS(Regressor, Reducing):
     steps
         Preprocessing that travels with the model, such as ``[SNV()]``.
     missing
-        "error" refuses NaN in X; "skip" works over the observed cells.
+        "error" refuses NaN; "skip" works over the observed cells of X and of y.
 
     Attributes
     ----------
@@ -74,6 +74,10 @@ class PLS(Regressor, Reducing):
     def learner(self) -> Learner:
         reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
         return parts.predictor(reducer, LeastSquares(), self.n_components, self.steps, self.missing)
+
+    @property
+    def allows_unmeasured(self) -> bool:
+        return self.missing == "skip"
 
     partial_fit = streaming.partial_fit
     coef_ = attributes.coef
