@@ -1,6 +1,7 @@
 """A polynomial fitted round each cell: the transform of `SavitzkyGolay`."""
 
 import functools
+import itertools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,8 @@ from .steps import Transform
 
 # A missing cell stays so where its neighbours would give it this many times the usual noise.
 _MOST_NOISE_GAIN = 3.0
+# Columns filtered by one matrix product. More would mostly multiply by the zeros beside the band.
+_BAND_WIDTH = 32
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,15 @@ class LocalPolynomial(Transform):
         require(self.window <= p, "window", self.window, f"at most the number of columns, {p}")
         segments, gains = _segments(self, p)
         result = np.empty(spectra.shape)
+        largest = np.abs(spectra).max(axis=1)
+        gapped = np.flatnonzero(np.isnan(largest))
         for columns, segment in segments:
             segment.write(spectra[:, columns], result[:, columns])
-            if self.skips:
-                segment.mend(spectra[:, columns], result[:, columns])
+            if len(gapped):  # a product with the band has spread their NaN beyond its windows
+                result[gapped, columns] = segment.of_gapped(spectra[gapped, columns], self.skips)
         if self.derivative:
-            largest = np.fmax.reduce(np.abs(spectra), axis=1, keepdims=True)
-            _clear_rounding(result, largest * (tolerances.ROUNDING * self.window**0.5 * gains))
+            largest[gapped] = np.fmax.reduce(np.abs(spectra[gapped]), axis=1)
+            _clear_rounding(result, largest, tolerances.ROUNDING * self.window**0.5 * gains)
         return result
 
 
@@ -58,15 +63,37 @@ class _Segment:
         )
         centred = np.broadcast_to(squares(self.middle), len(places) - self.window + 1)
         self.gains = np.sqrt(np.concatenate([squares(self.head), centred, squares(self.tail)]))
+        width = min(_BAND_WIDTH, len(centred))
+        firsts = range(0, 1 if even else len(centred), width)
+        middle = np.broadcast_to(self.middle, (len(centred), self.window))
+        bands = [_band(middle[first : first + width]) for first in firsts]
+        self.bands = list(zip(range(0, len(centred), width), itertools.cycle(bands)))
 
     def write(self, spectra: Array, out: Array) -> None:
+        """Filter complete rows."""
+        self._write_ends(spectra, out)
+        centred = out[:, self.before : len(self.places) - self.after]
+        for first, band in self.bands:
+            cells = spectra[:, first : first + len(band)]
+            count = cells.shape[1] - self.window + 1
+            np.matmul(cells, band[: cells.shape[1], :count], out=centred[:, first : first + count])
+
+    def of_gapped(self, spectra: Array, skips: bool) -> Array:
+        """Filter rows that hold NaN, window by window."""
+        out = np.empty(spectra.shape)
+        self._write_ends(spectra, out)
         windows = np.lib.stride_tricks.sliding_window_view(spectra, self.window, axis=1)
         end = len(self.places) - self.after
-        out[:, : self.before] = windows[:, 0] @ self.head.T
         np.einsum("mpw,pw->mp", windows, self.middle, out=out[:, self.before : end])
-        out[:, end:] = windows[:, -1] @ self.tail.T
+        if skips:
+            self._mend(spectra, out)
+        return out
 
-    def mend(self, spectra: Array, out: Array) -> None:
+    def _write_ends(self, spectra: Array, out: Array) -> None:
+        out[:, : self.before] = spectra[:, : self.window] @ self.head.T
+        out[:, len(self.places) - self.after :] = spectra[:, -self.window :] @ self.tail.T
+
+    def _mend(self, spectra: Array, out: Array) -> None:
         """Refit each window that holds NaN to its observed cells."""
         rows, cells = np.nonzero(np.isnan(out))
         for part in memory.chunks(len(rows), 4 * self.window * (self.degree + 2), memory.BLOCK):
@@ -100,6 +127,14 @@ class _Segment:
         return np.asarray((Q @ np.linalg.solve(R.mT, wanted[..., None]))[..., 0])
 
 
+def _band(filters: Array) -> Array:
+    """(m + window - 1, m) with each of these (m, window) filters one row below the last."""
+    count, window = filters.shape
+    band, cells = np.zeros((count + window - 1, count)), np.arange(count)[:, None]
+    band[cells + np.arange(window), cells] = filters
+    return band
+
+
 @functools.lru_cache(maxsize=16)  # each fold asks again
 def _segments(fit: LocalPolynomial, count: int) -> tuple[list[tuple[slice, _Segment]], Array]:
     """Each segment with its columns; and (p,) what each cell's filter multiplies noise by."""
@@ -111,13 +146,20 @@ def _segments(fit: LocalPolynomial, count: int) -> tuple[list[tuple[slice, _Segm
     return segments, np.concatenate([segment.gains for _, segment in segments])
 
 
-def _clear_rounding(derivatives: Array, noise: Array) -> None:
+def _clear_rounding(derivatives: Array, sizes: Array, gains: Array) -> None:
     """Make exact what is zero or flat but for rounding, which scaling would blow up into signal.
 
     Only here is that known: the derivative no longer shows how large the spectrum was.
     """
-    derivatives[np.abs(derivatives) <= noise] = 0
-    low = np.fmax.reduce(derivatives - noise, axis=1)
-    high = np.fmin.reduce(derivatives + noise, axis=1)
+    # Most rows are cleared of suspicion cheaply: no cell is near zero, and the two ends differ.
+    most = sizes * gains.max()
+    sound = np.abs(derivatives).min(axis=1) > most
+    sound &= np.abs(derivatives[:, 0] - derivatives[:, -1]) > 2 * most
+    if sound.all():
+        return
+    rows, noise = derivatives[~sound], sizes[~sound, None] * gains
+    rows[np.abs(rows) <= noise] = 0
+    low, high = np.fmax.reduce(rows - noise, axis=1), np.fmin.reduce(rows + noise, axis=1)
     for row in np.flatnonzero((low <= high) & ((low > 0) | (high < 0))):
-        derivatives[row, ~np.isnan(derivatives[row])] = (low[row] + high[row]) / 2
+        rows[row, ~np.isnan(rows[row])] = (low[row] + high[row]) / 2
+    derivatives[~sound] = rows

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..linalg.arrays import Array, ratio, squares
+from ..linalg.standardise import varies
 from .steps import RowStep, centre_rows
 
 
@@ -20,8 +21,21 @@ class SNV(RowStep):
     """
 
     def apply(self, spectra: Array) -> Array:
-        seen = ~np.isnan(spectra)
-        centred, _ = centre_rows(spectra, seen)
-        centred *= np.sqrt(ratio(seen.sum(axis=1) - 1, squares(centred)))[:, None]
-        centred[~seen] = np.nan
+        missing = np.isnan(spectra)
+        if not missing.any():
+            return _standardise_complete(spectra)
+        centred, _ = centre_rows(spectra, ~missing)
+        centred *= np.sqrt(ratio((~missing).sum(axis=1) - 1, squares(centred)))[:, None]
+        centred[missing] = np.nan
         return centred
+
+
+def _standardise_complete(spectra: Array) -> Array:
+    """In place. The first cell is taken off first, so that an offset costs no digits."""
+    p, first = spectra.shape[1], spectra[:, 0].copy()
+    spectra -= first[:, None]
+    mean = spectra.mean(axis=1)
+    spectra -= mean[:, None]
+    spread = squares(spectra)
+    spectra *= np.sqrt(ratio(p - 1, spread * varies(spread, p, first + mean)))[:, None]
+    return spectra
