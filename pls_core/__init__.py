@@ -13,6 +13,9 @@ _NAMES = {
     "inspection.diagnostics": "Diagnostics PredictionInterval diagnose",
     "inspection.intervals": "CoefficientIntervals bootstrap jackknife",
     "inspection.outliers": "Outliers",
+    "inspection.simca": "SIMCA",
+    "models.auto": "AutoPLS AutoPLSDA",
+    "models.kernel_pls": "KernelPLS",
     "models.lda": "LDA",
     "models.pca": "PCA",
     "models.pcada": "PCADA",
@@ -20,11 +23,18 @@ _NAMES = {
     "models.pls": "PLS",
     "models.plsda": "PLSDA",
     "models.qda": "QDA",
-    "preprocessing": "MSC SNV SavitzkyGolay Step Transform preprocess",
+    "models.search": "Search",
+    "preprocessing": (
+        "Absorbance Baseline Crop Detrend EMSC EPO MSC Normalise Resample SNV SavitzkyGolay Step "
+        "Transform preprocess"
+    ),
     "storage": "load save",
+    "synthetic": "Spectra make_spectra",
     "validation.classification": "ClassificationResult",
     "validation.comparison": "Comparison compare",
     "validation.cross_validation": "cross_validate",
+    "validation.evaluation": "evaluate",
+    "validation.kennard_stone": "kennard_stone",
     "validation.permutation": "PermutationResult permutation_test",
     "validation.regression": "RegressionResult",
     "validation.results": "Result",
@@ -32,41 +42,15 @@ _NAMES = {
 _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 
 __all__ = [
-    "ClassificationResult",
-    "CoefficientIntervals",
-    "Columns",
-    "Comparison",
-    "Dataset",
-    "Diagnostics",
-    "FewerComponentsWarning",
-    "LDA",
-    "MSC",
-    "NotFittedError",
-    "Outliers",
-    "PCA",
-    "PCADA",
-    "PCR",
-    "PLS",
-    "PLSDA",
-    "PermutationResult",
-    "PredictionInterval",
-    "QDA",
-    "RegressionResult",
-    "Result",
-    "SNV",
-    "SavitzkyGolay",
-    "Step",
-    "Transform",
-    "bootstrap",
-    "compare",
-    "cross_validate",
-    "diagnose",
-    "jackknife",
-    "load",
-    "permutation_test",
-    "preprocess",
-    "save",
-]
+    "Absorbance", "AutoPLS", "AutoPLSDA", "Baseline", "ClassificationResult",
+    "CoefficientIntervals", "Columns", "Comparison", "Crop", "Dataset", "Detrend", "Diagnostics",
+    "EMSC", "EPO", "FewerComponentsWarning", "KernelPLS", "LDA", "MSC", "Normalise",
+    "NotFittedError", "Outliers", "PCA", "PCADA", "PCR", "PLS", "PLSDA", "PermutationResult",
+    "PredictionInterval", "QDA", "RegressionResult", "Resample", "Result", "SIMCA", "SNV",
+    "SavitzkyGolay", "Search", "Spectra", "Step", "Transform", "bootstrap", "compare",
+    "cross_validate", "diagnose", "evaluate", "jackknife", "kennard_stone", "load", "make_spectra",
+    "permutation_test", "preprocess", "save",
+]  # fmt: skip
 
 if TYPE_CHECKING:
     from . import faces as faces, plots as plots  # noqa: F401  # isort: skip
@@ -76,6 +60,9 @@ if TYPE_CHECKING:
     from .inspection.diagnostics import Diagnostics, PredictionInterval, diagnose
     from .inspection.intervals import CoefficientIntervals, bootstrap, jackknife
     from .inspection.outliers import Outliers
+    from .inspection.simca import SIMCA
+    from .models.auto import AutoPLS, AutoPLSDA
+    from .models.kernel_pls import KernelPLS
     from .models.lda import LDA
     from .models.pca import PCA
     from .models.pcada import PCADA
@@ -83,11 +70,30 @@ if TYPE_CHECKING:
     from .models.pls import PLS
     from .models.plsda import PLSDA
     from .models.qda import QDA
-    from .preprocessing import MSC, SNV, SavitzkyGolay, Step, Transform, preprocess
+    from .models.search import Search
+    from .preprocessing import (
+        EMSC,
+        EPO,
+        MSC,
+        SNV,
+        Absorbance,
+        Baseline,
+        Crop,
+        Detrend,
+        Normalise,
+        Resample,
+        SavitzkyGolay,
+        Step,
+        Transform,
+        preprocess,
+    )
     from .storage import load, save
+    from .synthetic import Spectra, make_spectra
     from .validation.classification import ClassificationResult
     from .validation.comparison import Comparison, compare
     from .validation.cross_validation import cross_validate
+    from .validation.evaluation import evaluate
+    from .validation.kennard_stone import kennard_stone
     from .validation.permutation import PermutationResult, permutation_test
     from .validation.regression import RegressionResult
     from .validation.results import Result

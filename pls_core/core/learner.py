@@ -38,6 +38,10 @@ class Fitted:
         """(E, m, outputs) the values of these entries, none of them beyond the one fitted."""
         return np.array([self.values(rows, entry.n_components) for entry in entries])
 
+    def extrapolates(self, rows: Array) -> Array:
+        """(m,) True where the model itself knows that a row lies beyond what it was taught."""
+        return np.zeros(len(rows), bool)
+
     def calibrated(self, curve: Curve) -> "Fitted":
         """As confident as the inner folds show that it should be."""
         return self

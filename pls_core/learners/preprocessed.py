@@ -35,6 +35,9 @@ class Prepared(Fitted, Generic[Inner]):
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         return self.inner.each(self.prepare(rows), entries)
 
+    def extrapolates(self, rows: Array) -> Array:
+        return self.inner.extrapolates(self.prepare(rows))
+
     def calibrated(self, curve: Curve) -> Fitted:
         return replace(self, inner=self.inner.calibrated(curve))  # type: ignore[arg-type]
 
