@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ..core.copies import find_copies
+from ..core.names import row_names
 from ..core.parameters import require_level
-from ..core.plans import Folds
-from ..core.splits import inner_labels, inseparable, make_folds
+from ..learners.distances import distances
+from ..linalg import blocks
 from ..linalg.arrays import Array
 from ..models.attributes import projection_of, reduction_of
-from ..models.reducing import Reducing
-from ..models.roles import Regressor
-from .outliers import Outliers, distances
+from ..models.model import Model
+from ..models.roles import Classifier
+from .held_out import folds_for, linear_refits, whole_refits, widening
+from .outliers import Outliers
 from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
 from .residuals import judged_residuals
-from .training import refits, training_data
+from .tails import Tail, extreme
+from .training import is_composite, linear_model_of, linear_part, training_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,9 @@ class PredictionInterval:
     ------
     predicted, lower, upper
         ŷ and the two ends. Each has the shape of the predictions.
+    trusted
+        (m,) False where the held-out errors say little about a row: it is `outlying` or
+        `extrapolated`, or is predicted outside the training range of y.
 
     Example
     -------
@@ -45,11 +50,15 @@ class PredictionInterval:
     predicted: Array
     lower: Array
     upper: Array
+    trusted: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
     """What `diagnose` returns. It judges new rows, by `outliers` and `prediction_interval`.
+
+    It also predicts, and `save` writes it with its model. Once loaded, `training` lacks only
+    its contributions.
 
     Fields
     ------
@@ -61,6 +70,12 @@ class Diagnostics:
         For new rows: K (n² - 1) / (n (n - K)) times the quantile of F(K, n - K).
     q_limit
         For new rows: the held-out Q at rank level · (n + 1).
+    model
+        The fitted model, as it was.
+    half_widths, y_range
+        (q,) the h of a `PredictionInterval`, and (2, q) the least and greatest training y.
+    tails
+        Those of the held-out T² and Q, which decide what is `outlying`.
 
     Example
     -------
@@ -76,30 +91,62 @@ class Diagnostics:
     training: Outliers
     t2_limit: float
     q_limit: float
-    _half_widths: Array = field(repr=False)
-    _model: Reducing = field(repr=False)
+    model: Any = field(repr=False)
+    half_widths: Array = field(repr=False)
+    y_range: Array = field(repr=False)
+    tails: tuple[Tail, ...] = field(repr=False)
+
+    def predict(self, X: Any) -> Array:
+        """The model's predictions."""
+        if not hasattr(self.model, "predict"):
+            raise TypeError(f"{self.model!r} predicts nothing; call outliers(X)")
+        predicted: Array = self.model.predict(X)
+        return predicted
+
+    def predict_proba(self, X: Any) -> Array:
+        """A classifier's probabilities, a column for each of `model.classes_`."""
+        if self.model.snapshot.schema.task.kind != Classifier.task.kind:
+            raise TypeError(f"{self.model!r} has no classes; probabilities need a classifier")
+        probabilities: Array = self.model.predict_proba(X)
+        return probabilities
 
     def outliers(self, X: Any) -> Outliers:
         """T² and Q of new rows, with the limits for new rows."""
-        snapshot, fitted = self._model.snapshot, reduction_of(self._model)
+        snapshot, fitted = self.model.snapshot, reduction_of(linear_model_of(self.model))
         rows = snapshot.aligned(X)
         t2, q = snapshot.learner.guarded(
             rows, snapshot.schema.columns.names, distances, fitted, rows
         )
-        return Outliers(t2, q, self.t2_limit, self.q_limit, fitted, rows)
+        return Outliers(
+            t2,
+            q,
+            self.t2_limit,
+            self.q_limit,
+            fitted,
+            rows,
+            extreme=extreme(self.tails, np.column_stack([t2, q]), self.level),
+            extrapolated=blocks.stack_blocks(rows, snapshot.fitted.extrapolates),
+            columns=fitted.columns,
+            sample_names=row_names(X),
+        )
 
     def prediction_interval(self, X: Any) -> PredictionInterval:
         """Where the response of each new row lies, with probability `level`."""
-        if not isinstance(self._model, Regressor):
-            raise TypeError(f"{self._model!r} predicts no response; intervals need PLS or PCR")
-        predicted = np.asarray(self._model.predict(X))
-        inflation = _inflation(self.outliers(X).t2, projection_of(self._model).x.count.item())
-        half = (np.sqrt(inflation)[:, None] * self._half_widths).reshape(predicted.shape)
-        return PredictionInterval(predicted, predicted - half, predicted + half)
+        if not len(self.half_widths):
+            raise TypeError(
+                f"{self.model!r} predicts no response; intervals need PLS or PCR, or AutoPLS"
+            )
+        predicted, found = np.asarray(self.predict(X)), self.outliers(X)
+        n = projection_of(linear_model_of(self.model)).x.count.item()
+        half = (widening(found.t2, n) * self.half_widths).reshape(predicted.shape)
+        table, (lowest, highest) = predicted.reshape(len(half), -1), self.y_range
+        within = ((lowest <= table) & (table <= highest)).all(axis=1)
+        trusted = within & ~found.extrapolated & ~found.outlying
+        return PredictionInterval(predicted, predicted - half, predicted + half, trusted)
 
 
 def diagnose(
-    model: Reducing,
+    model: Model,
     X: Any,
     y: Any = None,
     level: float = 0.95,
@@ -114,38 +161,33 @@ def diagnose(
     Training residuals are too small to judge new rows by, so the Q limit for new rows and the
     intervals come from rows held out by `cv`. So do the residuals that show a wrong y. The
     default keeps groups, or else identical rows, together.
+
+    For `AutoPLS`, `AutoPLSDA` and `Search`, T² and Q are those of `linear_model_`. The errors are
+    those of the whole model, refitted on at most ten folds unless `cv` says otherwise.
     """
     require_level("level", level)
     data = training_data(model, X, y, sample_weight, groups)
-    fitted, weights = reduction_of(model), np.array(data.row_weights)
+    linear, seen = linear_part(model, data)
+    fitted, weights = reduction_of(linear), np.array(seen.row_weights)
     n, K = float(weights.sum()), len(fitted.inner.projection)
     if not 0 < K < n - 1:
+        whose = f" of the linear_model_ of {model!r}" * is_composite(model)
         raise ValueError(
-            f"{K} components leave no spread to judge {n:g} rows by; "
+            f"{K} components{whose} leave no spread to judge {n:g} rows by; "
             "fit at least one, and two fewer than the rows"
         )
-    folds = (
-        Folds(inner_labels(inseparable(data), weights, None)[None])
-        if cv is None
-        else make_folds(cv, data, copies=find_copies(data), groups=groups)
-    )
-    if not len(folds):
-        raise ValueError(
-            "all the rows are in one group, so none can be held out; give at least two groups"
-        )
-    responses = data.task.outputs * isinstance(model, Regressor)
-    held_q, errors = np.empty(len(folds.rows)), np.empty((len(folds.rows), responses))
-    for fit, refitted in refits(model, data, folds, progress):
-        slots = folds.slots(np.array([fit]))[0]
-        rows = np.asarray(data.X[folds.rows[slots]])
-        t2, held_q[slots] = distances(refitted, rows)
-        if responses:
-            inflation = _inflation(t2, refitted.inner.projection.x.count.item())
-            residuals = data.y[folds.rows[slots]] - refitted.values(rows)
-            errors[slots] = residuals / np.sqrt(inflation)[:, None]
-    # A row that is held out in several repeats is still one row.
-    shares = weights[folds.rows] / np.bincount(folds.rows)[folds.rows]
     t2, q = distances(fitted, data.X)
+    folds = folds_for(data if cv is not None else seen, cv, groups)
+    far, errors = linear_refits(linear, seen, folds, progress)
+    # An outlier draws a fit toward itself, so the training rows too are judged as held out.
+    squares = far.by_row(np.column_stack([t2, q]))
+    responses = errors.values.shape[1] and data.task.outputs
+    if responses and is_composite(model):
+        outer = folds if cv is not None else folds_for(data, few=True)
+        errors = whole_refits(model, data, outer, widening(squares[:, 0], n), progress)
+    tails = tuple(Tail.of(*column) for column in far.columns())
+    y_tails = tuple(Tail.of(column**2, shares) for column, shares in errors.columns())
+    squares = np.hstack([squares, errors.by_row(np.zeros((data.n, responses))) ** 2])
     training = Outliers(
         t2,
         q,
@@ -153,19 +195,20 @@ def diagnose(
         scaled_chi2_quantile(level, q, weights),
         fitted,
         data.X,
-        *(judged_residuals(errors, folds.rows, shares, data, level) if responses else (None, None)),
+        *(judged_residuals(errors, data, level) if responses else (None, None)),
+        extreme=extreme(tails + y_tails, squares, level),
+        extrapolated=np.zeros(data.n, bool),
+        columns=fitted.columns,
+        sample_names=row_names(X),
     )
-    frozen = copy.copy(model)  # a later fit of `model` must not change these limits
+    measured = data.y[data.row_weights > 0] if responses else np.empty((1, 0))
     return Diagnostics(
         level,
         training,
         K * (n * n - 1) / (n * (n - K)) * f_quantile(level, K, n - K),
-        bound_for_the_next(level, held_q, shares),
-        np.sqrt([bound_for_the_next(level, column**2, shares) for column in errors.T]),
-        frozen,
+        bound_for_the_next(level, *far.columns()[1]),
+        copy.copy(model),  # a later fit of `model` must not change these limits
+        np.sqrt([bound_for_the_next(level, e**2, shares) for e, shares in errors.columns()]),
+        np.array([np.nanmin(measured, axis=0), np.nanmax(measured, axis=0)]),
+        tails,
     )
-
-
-def _inflation(t2: Array, n: float) -> Array:
-    """One plus the leverage: how a prediction's variance grows away from the centre."""
-    return np.asarray(1 + 1 / n + t2 / max(n - 1, 1))

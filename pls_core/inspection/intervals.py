@@ -20,7 +20,7 @@ from ..models.attributes import projection_of
 from ..models.roles import Regressor
 from ..preprocessing.steps import as_steps, fixed_prefix
 from .quantiles import two_sided_t
-from .training import refits, training_data
+from .training import is_composite, refits, training_data
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +130,11 @@ def bootstrap(
 def _checked(
     model: Regressor, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
 ) -> Dataset:
+    if is_composite(model):
+        raise TypeError(
+            f"{model!r} is made of several models, so it has no one set of coefficients; "
+            "pass its linear_model_"
+        )
     if not isinstance(model, Regressor):
         raise TypeError(f"{model!r} has no regression coefficients; pass a fitted PLS or PCR")
     require_level("level", level)

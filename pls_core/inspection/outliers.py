@@ -1,12 +1,14 @@
-"""How far rows lie within a model's space (Hotelling's T²) and outside it (Q)."""
+"""The distances of some rows from a model, and which rows lie too far."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
+from ..core.columns import Columns
+from ..core.names import Names
+from ..learners.distances import decompose, score_variances
 from ..learners.preprocessed import Prepared
-from ..linalg import blocks, memory, tolerances
-from ..linalg.arrays import Array, Source, squares
+from ..linalg.arrays import Array, Source
 from ..reduction.projection import Projection, Reduction
 
 
@@ -25,6 +27,13 @@ class Outliers:
     y_residuals, y_limit
         For the training rows of a regression: (m, q) held-out residuals in robust standard
         deviations, and the size beyond which a row is `flagged` too. Otherwise None.
+    extreme
+        (m,) True beyond the limits for a whole set of m rows. If `flagged` too, it is `outlying`.
+    extrapolated
+        (m,) True for a new row that the model itself knows to be beyond it. It is `flagged`.
+    columns, sample_names
+        The `Columns` of the contributions, which are those after any steps; and the labels of
+        the rows of a frame, or None.
 
     Example
     -------
@@ -40,10 +49,15 @@ class Outliers:
     q: Array
     t2_limit: float
     q_limit: float
-    _fitted: Prepared[Reduction] = field(repr=False)
-    _rows: Source = field(repr=False)
+    _fitted: Prepared[Reduction] | None = field(default=None, repr=False)
+    _rows: Source | None = field(default=None, repr=False)
     y_residuals: Array | None = None
     y_limit: float | None = None
+    _: KW_ONLY
+    extreme: Array = field(repr=False)
+    extrapolated: Array = field(repr=False)
+    columns: Columns = field(repr=False)
+    sample_names: Names = field(default=None, repr=False)
 
     @property
     def y_flagged(self) -> Array:
@@ -55,47 +69,33 @@ class Outliers:
     @property
     def flagged(self) -> Array:
         """(m,) True where any limit is passed."""
-        return np.asarray((self.t2 > self.t2_limit) | (self.q > self.q_limit) | self.y_flagged)
+        far = (self.t2 > self.t2_limit) | (self.q > self.q_limit)
+        return np.asarray(far | self.y_flagged | self.extrapolated)
+
+    @property
+    def outlying(self) -> Array:
+        """(m,) the flagged rows that are too far out for a clean set of m rows to hold."""
+        return np.asarray(self.flagged & self.extreme)
+
+    @property
+    def variable_names(self) -> Names:
+        return self.columns.names
 
     @property
     def t2_contributions(self) -> Array:
         """(m, p) each variable's part of T². A complete row's parts sum to it."""
-        model = self._fitted.inner.projection
-        Z, scores, _ = _decompose(self._fitted, np.asarray(self._rows))
-        return np.asarray(Z * (scores / _variances(model) @ model.rotations))
+        model, Z, scores, _ = self._decomposed()
+        return np.asarray(Z * (scores / score_variances(model) @ model.rotations))
 
     @property
     def q_contributions(self) -> Array:
         """(m, p) each variable's part of Q."""
-        return np.asarray(_decompose(self._fitted, np.asarray(self._rows))[2] ** 2)
+        return np.asarray(self._decomposed()[3] ** 2)
 
-
-def distances(fitted: Prepared[Reduction], X: Source) -> tuple[Array, Array]:
-    """T² and Q of each row."""
-    variances = _variances(fitted.inner.projection)
-
-    def of_block(block: Array) -> Array:
-        Z, scores, residuals = _decompose(fitted, block)
-        q = squares(residuals)
-        # A model that spans all the variables leaves only rounding.
-        return np.column_stack(
-            [scores**2 @ (1 / variances), q * (q > tolerances.TIE**2 * squares(Z))]
-        )
-
-    t2, q = blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 4).T
-    return t2, q
-
-
-def _variances(model: Projection) -> Array:
-    count = model.x.count.item()
-    return np.asarray(model.energy / (count - (count > 1)))
-
-
-def _decompose(fitted: Prepared[Reduction], X: Array) -> tuple[Array, Array, Array]:
-    """Standardised rows, their scores and their residuals. Missing cells give zeros."""
-    model, X = fitted.inner.projection, fitted.prepare(X)
-    scores, Z = model.scores(X), model.x.apply(X)
-    missing = np.isnan(Z)
-    residuals = Z - scores @ model.loadings
-    Z[missing] = residuals[missing] = 0
-    return Z, scores, residuals
+    def _decomposed(self) -> tuple[Projection, Array, Array, Array]:
+        if self._fitted is None or self._rows is None:
+            raise ValueError(
+                "contributions need the rows, which a file does not hold; "
+                "pass them to outliers(X), and read the contributions of its result"
+            )
+        return self._fitted.inner.projection, *decompose(self._fitted, np.asarray(self._rows))

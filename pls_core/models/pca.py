@@ -9,11 +9,12 @@ from ..core.inputs import as_table, refuse_bad_cells
 from ..core.learner import Learner
 from ..core.parameters import as_scale, is_count, is_share, require
 from ..learners.head import Scores
+from ..learners.trimmed import Trimmed, TrimmedReduction
 from ..linalg import blocks
 from ..linalg.arrays import Array, ratio
 from ..reduction.pca import Pca
 from . import parts, streaming
-from .attributes import projection_of
+from .attributes import projection_of, reduction_of
 from .reducing import Reducing
 from .roles import checked_count
 
@@ -36,6 +37,9 @@ class PCA(Reducing):
         True divides each column by its standard deviation, and "pareto" by the square root of it.
     steps, missing
         As for `PLS`.
+    robust
+        True leaves out the rows that lie far from the rest, up to about a quarter of them, so
+        that they cannot hide by drawing the components toward themselves.
 
     Attributes
     ----------
@@ -43,6 +47,8 @@ class PCA(Reducing):
         (K, p) the unit directions, and (p,) the centre.
     explained_variance_, explained_variance_ratio_
         (K,) the variance of each score, and its share of the total.
+    inliers_
+        (n,) with `robust`, True for the training rows that the fit kept.
     n_components_, x_mean_, x_scale_, x_rotations_, x_loadings_, x_variance_ratio_,
     n_features_in_, feature_names_in_
         As for `PLS`.
@@ -60,6 +66,7 @@ class PCA(Reducing):
     _: KW_ONLY
     steps: parts.Steps = None
     missing: parts.Missing = "error"
+    robust: bool = False
 
     def learner(self) -> Learner:
         wanted = self.n_components
@@ -70,9 +77,13 @@ class PCA(Reducing):
             "None, a whole number, or a share between 0 and 1",
         )
         count, share = (int(wanted or 0), None) if is_count(wanted) else (None, wanted)
-        return parts.reduced(
-            Pca(as_scale(self.scale)), Scores(share), count, self.steps, self.missing
-        )
+        require(isinstance(self.robust, (bool, np.bool_)), "robust", self.robust, "True or False")
+        scale = as_scale(self.scale)
+        learner = parts.reduced(Pca(scale), Scores(share), count, self.steps, self.missing)
+        if not self.robust:
+            return learner
+        require(self.missing == "error", "missing", self.missing, '"error" when robust=True')
+        return Trimmed(learner, scale)
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit to X (n, p). `y` and `groups` change nothing."""
@@ -106,6 +117,12 @@ class PCA(Reducing):
     @property
     def explained_variance_ratio_(self) -> Array:
         return self.x_variance_ratio_
+
+    @property
+    def inliers_(self) -> Array:
+        if not isinstance(reduction := reduction_of(self).inner, TrimmedReduction):
+            raise AttributeError("this PCA was fitted to every row; pass robust=True")
+        return reduction.kept
 
     @property
     def mean_(self) -> Array:

@@ -10,7 +10,7 @@ FORMAT_VERSION = 2
 
 
 def save(model: object, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model to exactly this path, as one .npz file with no pickle.
+    """Write a fitted model, or its `Diagnostics`, to exactly this path: an .npz with no pickle.
 
     A failed write leaves any earlier file whole.
     """
@@ -23,6 +23,6 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """The model that `save` wrote, in this or any earlier release. Nothing in the file is run."""
+    """What `save` wrote, in this or any earlier release. Nothing in the file is run."""
     with archive.reading(path, FORMAT_VERSION) as (version, tree):
         return codecs.decode_whole(v1.upgrade(tree) if version == 1 else tree)

@@ -10,6 +10,7 @@ import numpy as np
 from ..core import arguments
 from ..core.dataset import Stream
 from ..core.targets import priors_by_name
+from ..inspection.diagnostics import Diagnostics
 from ..models.model import Model, Snapshot
 from ..models.reducing import Reducing
 from ..models.tally import Tally
@@ -20,10 +21,14 @@ _TAGS = {kind: tag for tag, (kind, _) in RECORDS.items()}
 
 
 def is_whole(value: object) -> bool:
+    if isinstance(value, Diagnostics):
+        return is_whole(value.model)
     return isinstance(value, Model) and type(value) in PUBLIC
 
 
 def encode_whole(model: Any) -> dict[str, Any]:
+    if isinstance(model, Diagnostics):
+        return {**encode_whole(model.model), "diagnostics": _encode(model)}
     snapshot = model.snapshot
     return {
         "settings": _encode(snapshot.settings),
@@ -34,7 +39,12 @@ def encode_whole(model: Any) -> dict[str, Any]:
     }
 
 
-def decode_whole(tree: dict[str, Any]) -> Model:
+def decode_whole(tree: dict[str, Any]) -> Any:
+    model = _model(tree)
+    return _record(tree["diagnostics"], model=model) if "diagnostics" in tree else model
+
+
+def _model(tree: dict[str, Any]) -> Model:
     settings, schema, fitted = (_decode(tree[key]) for key in ("settings", "schema", "fitted"))
     if fitted is None and not isinstance(schema, Stream):
         raise ValueError("it holds no fit")
@@ -120,8 +130,7 @@ def _decode(node: Any) -> Any:
     return each("list") if "list" in node else tuple(each("tuple"))
 
 
-def _record(node: dict[str, Any]) -> Any:
-    fields: dict[str, Any] = {}
+def _record(node: dict[str, Any], **fields: Any) -> Any:
     sizes: dict[str, int] = {}
     for key, attribute, shape in _fields(node["tag"]):
         ones = tuple(axis for axis, size in enumerate(shape) if size == "1")

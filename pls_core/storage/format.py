@@ -24,11 +24,24 @@ from ..faces.gallery import Gallery, Space
 from ..faces.recogniser import FaceRecognizer
 from ..faces.strangers import Gates
 from ..faces.version1 import Cosines
+from ..inspection.diagnostics import Diagnostics
+from ..inspection.outliers import Outliers
+from ..inspection.simca import SIMCA, ClassModels
+from ..inspection.tails import Tail
+from ..learners.auto.average import ClassAverage, Member, ResponseAverage, ResponseAverages
+from ..learners.auto.recipes import Recipe
+from ..learners.auto.ridge import KernelRidge, LinearRidge
 from ..learners.discriminate import ScoreClassifier
+from ..learners.kernelised import OnSimilarities
 from ..learners.least_squares import ScoreRegression
 from ..learners.preprocessed import Prepared
+from ..learners.trimmed import TrimmedReduction
+from ..linalg.affine import Affine
+from ..linalg.kernels import Radial
 from ..linalg.moments import Moments
 from ..linalg.standardise import Scaling
+from ..models.auto import AutoPLS, AutoPLSDA
+from ..models.kernel_pls import KernelPLS
 from ..models.lda import LDA
 from ..models.pca import PCA
 from ..models.pcada import PCADA
@@ -42,7 +55,8 @@ from ..reduction.projection import Projection, Reduction
 
 # Stored by their public names and arguments.
 PUBLIC: tuple[type, ...] = (
-    LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
+    AutoPLS, AutoPLSDA, KernelPLS,
+    LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, SIMCA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
@@ -97,6 +111,29 @@ RECORDS: dict[str, tuple[type, str]] = {
         SpanPrecision,
         "rows 1 c m d, inverse_units 1 G d, inside 1 G m m, outside 1 G",
     ),
+    "affine": (Affine, "shift p, matrix p m, constant m, variance p"),
+    "radial kernel": (Radial, "scaling, unit, landmarks n p, gamma, roughness, scaling.mean 1 1 p"),
+    "on similarities": (OnSimilarities, "kernel, then=inner"),
+    "linear ridge": (LinearRidge, "affine"),
+    "kernel ridge": (KernelRidge, "kernel, coefficients n, intercept, kernel.landmarks n p"),
+    "recipe": (Recipe, "method, scale, steps, keep"),
+    "member": (Member, "recipe, fitted, weight, fallback"),
+    "average of a response": (ResponseAverage, "members, low, high"),
+    "averages of responses": (ResponseAverages, "responses, best_measured"),
+    "average of classifiers": (ClassAverage, "members"),
+    "trimmed scores": (TrimmedReduction, "projection, kept n"),
+    "class models": (ClassModels, "models, weights G d"),
+    # Stored beside its model.
+    "diagnostics": (
+        Diagnostics,
+        "level, training, t2_limit, q_limit, half_widths q, y_range e q, tails",
+    ),
+    "outliers": (
+        Outliers,
+        "t2 n, q n, t2_limit, q_limit, y_residuals n q ?, y_limit, extreme n, extrapolated n, "
+        "columns, sample_names",
+    ),
+    "tail": (Tail, "start, total, count"),
     "face space": (Space, "mean p, directions K p, damping K, faces n p, starts G"),
     "gallery": (Gallery, "descriptor, spaces, present G"),
     "gates": (Gates, "scores m, limits G, crowding"),
