@@ -13,9 +13,10 @@ from ..core.splits import inseparable
 from ..linalg import blocks, memory
 from ..linalg.arrays import Array
 from ..linalg.kernels import Radial, in_typical_distances
+from .tuned import Tuned
 
-# γ times the mean squared distance. A typical pair of rows then has a similarity of 0.8.
-_USUAL_GAMMA = 0.25
+# What "auto" tries, as γ times the mean squared distance: from nearly straight to sharply bent.
+_GAMMAS = (0.001, 0.02, 0.3, 3.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Kernelised(Wrapper):
 
     power: float
     gamma: float | None
+    judge: Tuned  # of widths, where none is given. It ignores K, so one width serves every K.
 
     @property
     def missing(self) -> None:
@@ -58,9 +60,14 @@ class Kernelised(Wrapper):
         remedy = "use AutoPLS, whose cost is linear in the rows"
         memory.require_memory(3 * data.n**2, f"a kernel of {data.n:,} rows", remedy)
         scaling, unit, Z = in_typical_distances(np.asarray(data.X), data.row_weights, self.power)
-        gamma = _USUAL_GAMMA if self.gamma is None else self.gamma * unit**2
-        kernel = Radial(scaling, unit, Z, gamma)
-        similar = replace(
-            data, X=kernel.among_landmarks(), columns=Columns(data.n), groups=inseparable(data)
-        )
+        units = replace(data, columns=Columns(data.n), groups=inseparable(data))
+
+        def loss(kernel: Radial) -> float:
+            return float(self.judge.curve(replace(units, X=kernel.among_landmarks())).losses.min())
+
+        if self.gamma is None:
+            kernel = min((Radial(scaling, unit, Z, gamma) for gamma in _GAMMAS), key=loss)
+        else:
+            kernel = Radial(scaling, unit, Z, self.gamma * unit**2)
+        similar = replace(units, X=kernel.among_landmarks())
         return OnSimilarities(kernel, self.inner.fit(similar, entry))

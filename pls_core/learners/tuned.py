@@ -45,7 +45,7 @@ class Tuned(Wrapper):
             curves = self._inner_curves(data, units, folds.weights(fits, data.weights))
             choices += [curve.best for curve in curves]
             tick(len(fits))
-        chosen = sorted(set(choices))
+        chosen = sorted(set(choices), key=lambda entry: (entry.n_components or 0, entry.candidate))
         held = self.inner.held_out(data, folds, chosen)
         places = np.array([chosen.index(entry) for entry in choices])
         values = held.values[places[folds.fits], np.arange(len(folds.rows))]
@@ -82,7 +82,7 @@ class Tuned(Wrapper):
         while waiting:
             limit, which = waiting.popitem()
             tried = self.inner.entries(schema, limit)
-            more = not self.asked and self.inner.entries(schema, limit + 1)[-1] != tried[-1]
+            more = not self.asked and self.inner.entries(schema, limit + 1) != tried
             for index, curve in zip(which, curves_of(which, tried)):
                 curves[index] = curve
                 if (

@@ -52,8 +52,8 @@ class AutoPLS(Regressor):
     members_
         Heaviest first, each with its response, weight, method, steps, scale, keep and n_components.
     linear_model_, linear_response_
-        The best `PLS` member, for coefficients, scores and outliers; and the number of its response,
-        which is the one measured most often.
+        The best `PLS` member, for coefficients, scores and outliers; and the number of its
+        response, which is the one measured most often.
     n_features_in_, feature_names_in_
         As for `PLS`.
 
@@ -66,7 +66,7 @@ class AutoPLS(Regressor):
     True
     """
 
-    allows_unmeasured = True  # type: ignore[assignment]
+    allows_unmeasured = True
 
     _: KW_ONLY
     steps: parts.Steps = None
@@ -172,7 +172,8 @@ def _summaries(members: Sequence[Member], response: str | None) -> list[MemberSu
 
 def _best_pls(model: Model, members: Sequence[Member], shell: Shell, task: Task) -> Shell:
     member = next(one for one in members if one.recipe.method == "PLS")
-    snapshot, recipe = model.snapshot, member.recipe
+    snapshot = model.snapshot
+    recipe = member.recipe
     steps = [*as_steps(snapshot.settings.get_params(deep=False)["steps"]), *recipe.steps]
     count = max(member.fitted.n_components or 0, 1)
     settings = replace(
@@ -188,7 +189,7 @@ def _best_pls(model: Model, members: Sequence[Member], shell: Shell, task: Task)
 
 def _summary(model: AutoPLS | AutoPLSDA) -> str:
     members = model.members_
-    columns = {
+    columns: dict[str, list[Any]] = {
         "response": [one.response for one in members],
         "method": [
             one.method + (f", {one.n_components} components" if one.n_components else "")

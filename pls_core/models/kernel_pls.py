@@ -24,15 +24,15 @@ from .roles import Regressor
 class KernelPLS(Regressor):
     """PLS for a curved response: the products z'z of standardised rows become exp(-γ ‖z - z'‖²).
 
-    It keeps its training rows, needs memory for n² numbers, and cannot extrapolate: far from those
-    rows it predicts a constant. `AutoPLS` has none of the last two limits.
+    It keeps its training rows. Unlike `AutoPLS`, it needs memory for n² numbers, and far from those
+    rows it predicts a constant.
 
     Arguments
     ---------
     kernel
         "rbf", or "linear", which is `PLS`.
     gamma
-        γ, as in scikit-learn. "auto" is 0.25 over the mean squared distance between training rows.
+        γ, as in scikit-learn. "auto" chooses among four widths by cross-validation inside `fit`.
     n_components, scale, steps
         As for `PLS`.
 
@@ -66,9 +66,9 @@ class KernelPLS(Regressor):
         if self.kernel == "linear":
             return linear
         scale = as_scale(self.scale)
-        reduced = Reduced(KernelPls(replace(scale, x=0)), LeastSquares(), linear.asked)
-        inner = reduced if linear.asked else Tuned(reduced)
-        kernelised = Kernelised(inner, scale.x, None if gamma is None else float(gamma))
+        reduced = Reduced(KernelPls(replace(scale, x=0)), LeastSquares())
+        inner = replace(reduced, n_components=linear.asked) if linear.asked else Tuned(reduced)
+        kernelised = Kernelised(inner, scale.x, gamma and float(gamma), Tuned(reduced))
         return Preprocessed(kernelised, as_steps(self.steps))
 
     @property

@@ -123,7 +123,9 @@ def _pls(data: Dataset, recipe: Recipe, head: Head) -> Judged:
     curve = tuned.curve(data)
     fitted = tuned.inner.fit(data, curve.best).calibrated(curve)
     assert isinstance(fitted, Prepared)
-    return recipe, fitted, float(curve.losses[curve.entries.index(curve.best)])
+    # K was chosen on these folds, which flatters it beside a ridge, whose λ was not.
+    caution = 1 if head.needs_calibration else 1 + (fitted.n_components or 0) / data.n
+    return recipe, fitted, caution * float(curve.losses[curve.entries.index(curve.best)])
 
 
 def _weighted(judged: Sequence[Judged], data: Dataset, least_loss: float) -> list[Member]:
