@@ -43,6 +43,20 @@ def legend(ax: Axes) -> None:
     ax.legend(fontsize="small")
 
 
+def titled(ax: Axes, title: str) -> Axes:
+    if title:
+        ax.set_title(title)
+    return ax
+
+
+def linear_part(model: Any) -> tuple[Any, str]:
+    """The model whose components are drawn, and a title if it only stands for the one given."""
+    linear = getattr(model, "linear_model_", model)
+    if linear is model:
+        return model, ""
+    return linear, literal(f"{type(linear).__name__}, the linear model of {type(model).__name__}")
+
+
 def component_indices(model: Any, components: Sequence[int]) -> list[int]:
     most = len(projection_of(model))
     fitted = all(is_count(k) and k <= most for k in components)

@@ -32,28 +32,10 @@ def error_curve(
     ax.plot(best, errors[best - 1], "o", color=line.get_color(), markersize=11, fillstyle="none")
     ax.locator_params(axis="x", integer=True)
     rmse = isinstance(result, RegressionResult) and statistic == "error"
-    ax.set(xlabel="components", ylabel="RMSECV" if rmse else f"held-out {TITLES[statistic]}")
+    name = "RMSEP" if result.is_test else "RMSECV"
+    ax.set(xlabel="components", ylabel=name if rmse else f"held-out {TITLES[statistic]}")
     if label:
         legend(ax)
-    return ax
-
-
-def predicted(
-    result: RegressionResult,
-    n_components: int | None = None,
-    response: int = 0,
-    ax: Axes | None = None,
-) -> Axes:
-    """Held-out predictions of one response against what was measured."""
-    _require_kind(result, RegressionResult, "confusion")
-    entry, name, ax = result.entry(n_components), literal(result.responses[response]), axes(ax)
-    measured = result.y.reshape(len(result.y), -1)[:, response]
-    held = result.predictions[entry].reshape(len(measured), -1)[:, response]
-    ax.scatter(measured, held, s=16)
-    ax.axline((measured[0], measured[0]), slope=1, color="grey", linewidth=0.8)
-    rmse, q2 = result.rmse[entry, response], result.q2_by_response[entry, response]
-    ax.set(xlabel=f"measured {name}", ylabel=f"held-out prediction of {name}")
-    ax.set_title(f"{_which(result, entry)}\nRMSECV {rmse:.4g}, Q² {q2:.3f}")
     return ax
 
 
@@ -61,7 +43,7 @@ def confusion(
     result: ClassificationResult, n_components: int | None = None, ax: Axes | None = None
 ) -> Axes:
     """Held-out counts, averaged over any repeats: true classes down, predicted across."""
-    _require_kind(result, ClassificationResult, "predicted")
+    require_kind(result, ClassificationResult, "predicted")
     counts, ax = result.confusion(n_components, per_repeat=True), axes(ax)
     ax.imshow(counts, cmap="Blues", vmin=0)
     shown = np.arange(0, len(counts), -(-len(counts) // MOST_NAMES))
@@ -80,7 +62,7 @@ def confusion(
         )
     ax.set(xlabel="predicted class", ylabel="true class")
     repeated = ", mean per repeat" if np.bincount(result.rows).max() > 1 else ""
-    ax.set_title(_which(result, result.entry(n_components)) + repeated)
+    ax.set_title(model_shown(result, result.entry(n_components)) + repeated)
     return ax
 
 
@@ -98,16 +80,17 @@ def permutations(test: PermutationResult, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _which(result: Result, entry: int) -> str:
+def model_shown(result: Result, entry: int) -> str:
     """The model that a plot of one entry shows."""
     if result.n_components is not None:
         return f"{entry + 1} component{'s' * (entry > 0)}"
     if result.fold_components is None:
         return literal(result.model.partition("(")[0])
     ends = sorted({result.fold_components.min(), result.fold_components.max()})
-    return f"{' to '.join(map(str, ends))} component{'s' * int(ends[-1] != 1)}, chosen in each fold"
+    counts = f"{' to '.join(map(str, ends))} component{'s' * int(ends[-1] != 1)}"
+    return counts if result.is_test else f"{counts}, chosen in each fold"
 
 
-def _require_kind(result: Result, kind: type, instead: str) -> None:
+def require_kind(result: Result, kind: type, instead: str) -> None:
     if not isinstance(result, kind):
         raise TypeError(f"this plot needs a {kind.__name__}; for this result use plots.{instead}")

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from ..core.columns import Columns
+from ..core.parameters import require, require_choice
 from ..inspection.intervals import CoefficientIntervals
+from ..inspection.outliers import Outliers
 from ..linalg.arrays import Array
 from ..models.attributes import projection_of
-from .canvas import MOST_NAMES, axes, component_indices, legend, literal
+from .abscissa import Abscissa
+from .canvas import MOST_NAMES, axes, component_indices, legend, linear_part, literal, titled
+from .naming import sample_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,10 +26,11 @@ def loadings(
     model: Any, components: Sequence[int] | None = None, axis: Any = None, ax: Axes | None = None
 ) -> Axes:
     """Loadings (default: the first three) over `axis`: wavelengths, say, or the columns' names."""
+    model, title = linear_part(model)
     chosen = components or range(1, min(len(projection_of(model)), 3) + 1)
-    columns = component_indices(model, chosen)
+    series = model.x_loadings_.T[component_indices(model, chosen)]
     labels = [f"component {k}" for k in chosen]
-    return _over_variables(ax, model, axis, model.x_loadings_.T[columns], "loading", labels)[0]
+    return titled(_over_variables(ax, _abscissa(model, axis), series, "loading", labels), title)
 
 
 def coefficients(
@@ -34,56 +40,88 @@ def coefficients(
     ax: Axes | None = None,
 ) -> Axes:
     """The coefficients of each response over `axis`, with any intervals as bands."""
+    model, title = linear_part(model)
     numbered = [f"y{j}" for j in range(len(model.coef_))]
     names = getattr(model.snapshot.schema.task, "names", None) or numbered
-    ax, places = _over_variables(ax, model, axis, model.coef_, "coefficient", names)
+    along = _abscissa(model, axis)
+    ax = _over_variables(ax, along, model.coef_, "coefficient", names)
     if intervals is not None:
+        bars = along.alone if along.names is None else np.arange(len(along.places))
         for line, lower, upper in zip(ax.lines[-len(names) :], intervals.lower, intervals.upper):
-            if line.get_linestyle() == "None":
-                ax.vlines(places, lower, upper, color=line.get_color(), alpha=0.5)
-            else:
-                ax.fill_between(places, lower, upper, color=line.get_color(), alpha=0.25, lw=0)
+            colour = line.get_color()
+            if len(bars):
+                ax.vlines(along.places[bars], lower[bars], upper[bars], color=colour, alpha=0.5)
+            if along.names is None:
+                x, below, above = map(along.broken, (along.places, lower, upper))
+                ax.fill_between(x, below, above, color=colour, alpha=0.25, lw=0)
     ax.axhline(0, color="grey", linewidth=0.6)
-    return ax
+    return titled(ax, title)
 
 
 def vip(model: Any, axis: Any = None, ax: Axes | None = None) -> Axes:
     """Variable importance over `axis`. The line at 1 is the root mean square."""
-    ax, _ = _over_variables(ax, model, axis, model.vip_[None], "VIP", [""])
+    model, title = linear_part(model)
+    ax = _over_variables(ax, _abscissa(model, axis), model.vip_[None], "VIP", [""])
     ax.axhline(1, color="grey", linewidth=0.8, linestyle="--")
-    return ax
+    return titled(ax, title)
+
+
+def contributions(
+    outliers: Outliers,
+    row: int | str,
+    statistic: Literal["q", "t2"] = "q",
+    axis: Any = None,
+    ax: Axes | None = None,
+    *,
+    names: Any = None,
+) -> Axes:
+    """Each variable's part of one row's Q or T². A number is the row's place, and text its name."""
+    require_choice("statistic", statistic, ("q", "t2"))
+    names = sample_names(names, outliers.sample_names, len(outliers.q))
+    place, symbol = _place_of(row, names, len(outliers.q)), {"q": "Q", "t2": "T²"}[statistic]
+    parts = getattr(outliers, f"{statistic}_contributions")[[place]]
+    along = Abscissa.of(outliers.columns, axis)
+    ax = _over_variables(ax, along, parts, f"contribution to {symbol}", [""])
+    ax.axhline(0, color="grey", linewidth=0.6)
+    total, limit = getattr(outliers, statistic)[place], getattr(outliers, f"{statistic}_limit")
+    name = f"row {place}" if names is None else literal(names[place])
+    return titled(ax, f"{name}: {symbol} {total:.4g}, limit {limit:.4g}")
+
+
+def _place_of(row: int | str, names: list[str] | None, n: int) -> int:
+    if not isinstance(row, str):
+        valid = isinstance(row, (int, np.integer)) and -n <= row < n
+        require(valid, "row", row, f"a number from 0 to {n - 1}, or a name as text")
+        return int(row) % n
+    if names is None:
+        raise ValueError(f"row is {row!r}, but the rows have no names; pass names=, or a number")
+    if (count := names.count(row)) != 1:
+        raise ValueError(f"{count or 'no'} rows are named {row!r}; give the row's number")
+    return names.index(row)
+
+
+def _abscissa(model: Any, axis: Any) -> Abscissa:
+    """Of the columns after the model's steps. `axis` may describe those, or the columns of X."""
+    fitted, before = model.snapshot.fitted, model.snapshot.schema.columns
+    after = getattr(fitted, "columns", before)
+    if after.count != before.count and np.shape(axis) == (before.count,):
+        given = Abscissa.of(before, axis)
+        columns = Columns(before.count, tuple(map(str, axis)), given.axis)
+        for transform in fitted.transforms:
+            columns = transform.gives(columns)
+        if columns.count == after.count:
+            return replace(Abscissa.of(columns), title=given.title)
+    return Abscissa.of(after, axis)
 
 
 def _over_variables(
-    ax: Axes | None, model: Any, axis: Any, series: Array, quantity: str, labels: Sequence[str]
-) -> tuple[Axes, Array]:
-    """Lines over a numeric axis, or points over named variables. Also returns their places."""
-    p = series.shape[1]
-    known = getattr(model.snapshot.fitted, "columns", model.snapshot.schema.columns)
-    places, names, unit = _variable_axis(known.names if axis is None else axis, p)
+    ax: Axes | None, along: Abscissa, series: Array, quantity: str, labels: Sequence[str]
+) -> Axes:
     ax = axes(ax)
-    style, size = "-" if names is None else "o", 5 if p <= MOST_NAMES else 1.5
     for values, label in zip(series, labels):
-        ax.plot(places, values, style, linewidth=1, label=literal(label), markersize=size)
-    if names is not None and p <= MOST_NAMES:
-        ax.set_xticks(places, names, rotation=90 * (p > 6))
-    ax.set(xlabel=literal(unit), ylabel=quantity)
+        along.plot(ax, values, label)
+    along.label(ax)
+    ax.set_ylabel(quantity)
     if 1 < len(series) <= MOST_NAMES:
         legend(ax)
-    return ax, places
-
-
-def _variable_axis(axis: Any, p: int) -> tuple[Array, list[str] | None, str]:
-    """Places, names if they are not numbers, and a title. Names like "1206 nm" are numbers."""
-    if axis is None:
-        return np.arange(p), None, "variable"
-    if np.shape(axis) != (p,):
-        raise ValueError(
-            f"axis has shape {np.shape(axis)}; give one entry for each of the {p} variables"
-        )
-    found = [re.fullmatch(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)\s*(.*)", str(name)) for name in axis]
-    units = {match[2] if match else None for match in found}
-    if len(units) == 1 and None not in units:
-        places = np.array([float(match[1]) for match in found if match])
-        return places, None, units.pop() or getattr(axis, "name", None) or "variable"
-    return np.arange(p), [literal(name) for name in axis], "variable"
+    return ax
