@@ -9,25 +9,29 @@ from ..core.dataset import Dataset, Schema
 from ..core.learner import Fitted, Learner
 from ..core.losses import Entry
 from ..core.parameters import is_auto, is_count, require, require_level
+from ..core.plans import Folds
 from ..core.splits import inseparable
-from ..core.targets import by_first_appearance
+from ..core.targets import by_first_appearance, require_enough_rows
 from ..core.tasks import Classification, Task
-from ..learners.distances import distances
+from ..learners.distances import decompose, distances
 from ..learners.preprocessed import Prepared
-from ..linalg.arrays import Array, ratio
+from ..linalg import tolerances
+from ..linalg.arrays import Array, ratio, squares
 from ..models import attributes, parts
 from ..models.model import Model, Snapshot
 from ..models.pca import PCA
 from ..reduction.projection import Reduction
-from .held_out import folds_for, linear_refits
-from .quantiles import bound_for_the_next
+from .held_out import Held, folds_for, linear_refits
+from .quantiles import bound_for_the_next, f_quantile
+from .training import refits
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _FEWEST_UNITS = 4
 _SHARE = 0.99
-_UNITS_PER_COMPONENT = 4
+_LEAST_GAIN = 0.1  # of the held-out Q that is left
+_UNITS_PER_COMPONENT, _MOST_COMPONENTS = 3, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +77,41 @@ class EachClass(Learner):
             )
         if own.groups is not None:
             own = replace(own, groups=by_first_appearance(own.groups))
-        pca = _fitted(replace(self.pca, n_components=K or self._count(own, units)), own)
-        held = linear_refits(pca, own, folds_for(own), progress=False)[0]
-        shares = held.shares[:, 0]
-        mean = np.average(held.values, 0, shares)
-        # Each is taken as a multiple of a χ², and this is what turns it into that χ².
-        weights = ratio(2 * mean, np.average((held.values - mean) ** 2, 0, shares))
-        weights = np.where(weights > 0, weights, ratio(1.0, mean))
-        limit = bound_for_the_next(self.level, held.values @ weights, shares)
-        return attributes.reduction_of(pca), np.where(mean > 0, weights / (limit or 1), np.inf)
+        folds = folds_for(own)
+        pca = _fitted(replace(self.pca, n_components=K or self._count(own, folds, units)), own)
+        held = linear_refits(pca, own, folds, progress=False)[0]
+        return attributes.reduction_of(pca), _weights(held, units, self.level)
 
-    def _count(self, data: Dataset, units: int) -> int:
-        most = max(1, units // _UNITS_PER_COMPONENT)
-        shares = _fitted(replace(self.pca, n_components=most), data).x_variance_ratio_
-        return max(1, min(len(shares), int((shares.cumsum() < _SHARE).sum()) + 1))
+    def _count(self, data: Dataset, folds: Folds, units: int) -> int:
+        most = max(1, min(units // _UNITS_PER_COMPONENT, data.columns.count - 1, _MOST_COMPONENTS))
+        pca = _fitted(replace(self.pca, n_components=most), data)
+        left = np.zeros(pca.n_components_ + 1)  # the held-out Q with 0, 1, … components
+        for fit, refitted in refits(pca, data, folds, progress=False):
+            rows = folds.rows[folds.slots(np.array([fit]))[0]]
+            _, scores, residuals = decompose(refitted, np.asarray(data.X[rows]))
+            removed = data.row_weights[rows] @ scores[:, : len(left) - 1] ** 2
+            left[: len(removed)] += removed[::-1].cumsum()[::-1]
+            left += data.row_weights[rows] @ squares(residuals)
+        useful = np.cumprod(left[1:] < (1 - _LEAST_GAIN) * left[:-1]).sum()
+        enough = (pca.x_variance_ratio_.cumsum() < _SHARE).sum() + 1
+        return max(1, min(pca.n_components_, int(max(useful, enough))))
+
+
+def _weights(held: Held, units: int, level: float) -> Array:
+    """(2,) of T² and Q, in a sum that a new row keeps under 1 with probability `level`."""
+    shares = held.shares[:, 0]
+    mean = np.average(held.values, 0, shares)
+    # Each is taken as a multiple of a χ², and this is what turns it into that χ².
+    variance = np.average((held.values - mean) ** 2, 0, shares)
+    weights = ratio(2 * mean, np.maximum(variance, tolerances.RESOLVED * mean**2))
+    sums = held.values @ weights
+    limit = bound_for_the_next(level, sums, shares)
+    if units < level * (units + 1) and (centre := float(mean @ weights)):
+        # Too few for that rank: even their mean is in doubt, which makes the χ² an F.
+        spread = np.average((sums / centre - 1) ** 2, weights=shares) * units / (units - 1)
+        freedom = 2 / max(float(spread), tolerances.RESOLVED)
+        limit = max(limit, centre * f_quantile(level, freedom, freedom * units))
+    return np.where(mean > 0, weights / (limit or 1), np.inf)
 
 
 def _fitted(pca: PCA, data: Dataset) -> PCA:
@@ -106,8 +131,8 @@ class SIMCA(Model):
     Arguments
     ---------
     n_components
-        A number; or "auto": in each class, the fewest that explain 99% of its variance, and at
-        most one for every four samples.
+        A number; or "auto": in each class, enough for 99% of its variance, and more while each
+        removes a tenth of the held-out Q. At most 30, and one for every three samples.
     scale, steps, missing
         As for `PCA`. They are learned within each class.
     level
@@ -150,7 +175,9 @@ class SIMCA(Model):
 
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
         if y is not None:
-            return Dataset.of(Classification, X, y, sample_weight, groups).counted()
+            data = Dataset.of(Classification, X, y, sample_weight, groups).counted()
+            require_enough_rows(*data.totals)  # one class is enough
+            return data
         data = super().dataset(X, None, sample_weight, groups)
         return replace(data, task=Classification(np.array([0])), y=np.zeros(data.n, int))
 

@@ -50,7 +50,7 @@ class Trimmed(Wrapper):
         assert isinstance(fitted, Prepared)
         rows = data.weighted_rows()
         if K := min(fitted.n_components or 0, int(rows.totals[1] / _ROWS_PER_COMPONENT)):
-            Z = _standardised(fitted.prepare(np.asarray(rows.X, float)), rows, self.scale.x)
+            Z = _standardised(_filled(fitted, np.asarray(rows.X, float)), rows, self.scale.x)
             kept[kept.copy()] = _ordinary(replace(rows, X=Z, columns=fitted.columns), K)
             fitted = self.inner.fit(data.reweighted(data.row_weights * kept), entry)
             assert isinstance(fitted, Prepared)
@@ -61,13 +61,22 @@ class Trimmed(Wrapper):
         raise ValueError("robust=True compares all the rows, which a stream does not keep; use fit")
 
 
+def _filled(fitted: Prepared[Reduction], X: Array) -> Array:
+    """After the steps, with each missing cell as the plain fit would have it."""
+    X, model = fitted.prepare(X), fitted.inner.projection
+    if not (missing := np.isnan(X)).any():
+        return X
+    restored = model.scores(X) @ model.loadings * ratio(1.0, model.x.multiplier[0]) + model.x_mean
+    return np.where(missing, restored, X)
+
+
 def _ordinary(data: Dataset, K: int) -> Array:
     """(n,) True for the rows to keep."""
     kept = min((_concentrated(data, start, K) for start in _starts(data, K)), key=lambda c: c[0])[1]
     for _ in range(2):  # a core is narrower than the ordinary rows, so its verdict is redone
         t2, q, _ = _fit(data, kept, K)
         # As if held out, or the rows that were fitted would always look the better.
-        free = 1 - kept * np.minimum(leverage(t2, data.row_weights @ kept), _CORE)
+        free = 1 - kept * np.minimum(leverage(t2, float(data.row_weights @ kept)), _CORE)
         kept = _near(t2 / free, data) & _near(q / free**2, data)
     return kept
 

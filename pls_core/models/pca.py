@@ -80,10 +80,7 @@ class PCA(Reducing):
         require(isinstance(self.robust, (bool, np.bool_)), "robust", self.robust, "True or False")
         scale = as_scale(self.scale)
         learner = parts.reduced(Pca(scale), Scores(share), count, self.steps, self.missing)
-        if not self.robust:
-            return learner
-        require(self.missing == "error", "missing", self.missing, '"error" when robust=True')
-        return Trimmed(learner, scale)
+        return Trimmed(learner, scale) if self.robust else learner
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit to X (n, p). `y` and `groups` change nothing."""

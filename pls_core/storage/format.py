@@ -31,6 +31,7 @@ from ..inspection.tails import Tail
 from ..learners.auto.average import ClassAverage, Member, ResponseAverage, ResponseAverages
 from ..learners.auto.recipes import Recipe
 from ..learners.auto.ridge import KernelRidge, LinearRidge
+from ..learners.candidates import Chosen
 from ..learners.discriminate import ScoreClassifier
 from ..learners.kernelised import OnSimilarities
 from ..learners.least_squares import ScoreRegression
@@ -49,13 +50,14 @@ from ..models.pcr import PCR
 from ..models.pls import PLS
 from ..models.plsda import PLSDA
 from ..models.qda import QDA
+from ..models.search import Search
 from ..preprocessing import MSC, SNV, SavitzkyGolay
 from ..preprocessing.local_polynomial import LocalPolynomial
 from ..reduction.projection import Projection, Reduction
 
 # Stored by their public names and arguments.
 PUBLIC: tuple[type, ...] = (
-    AutoPLS, AutoPLSDA, KernelPLS,
+    AutoPLS, AutoPLSDA, KernelPLS, Search,
     LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, SIMCA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
 )  # fmt: skip
 
@@ -121,6 +123,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "average of a response": (ResponseAverage, "members, low, high"),
     "averages of responses": (ResponseAverages, "responses, best_measured"),
     "average of classifiers": (ClassAverage, "members"),
+    "chosen": (Chosen, "candidate, count, then=inner"),
     "trimmed scores": (TrimmedReduction, "projection, kept n"),
     "class models": (ClassModels, "models, weights G d"),
     # Stored beside its model.
