@@ -41,10 +41,12 @@ class Abscissa:
             columns = Columns(p, tuple(map(str, given)))
         names, axis = columns.names or (), columns.axis
         title = getattr(given, "name", None) or "variable"
+        found = [_NUMBER_AND_UNIT.fullmatch(name) for name in names]
+        if columns.given_axis is None and p <= MOST_NAMES and not all(found):
+            axis = None  # v1, v7 and v28 say more as names than as places
         if axis is not None:
             ending = _NUMBER_AND_UNIT.search(names[0]) if names else None
             return cls(axis.positions, (ending and ending[2]) or title, axis=axis)
-        found = [_NUMBER_AND_UNIT.fullmatch(name) for name in names]
         units = {match[2] if match else None for match in found}
         if len(units) != 1 or None in units:
             return cls(np.arange(p), names=[literal(name) for name in names] or None)
