@@ -9,7 +9,14 @@ from ..linalg.arrays import Array, Source
 from .columns import Columns
 from .inputs import as_table, refuse_tiny_values
 from .names import require_same_row_order
-from .targets import as_groups, as_weights, require_enough_rows, require_measured, weight_unit
+from .targets import (
+    NOTHING_MEASURED,
+    as_groups,
+    as_weights,
+    require_enough_rows,
+    require_measured,
+    weight_unit,
+)
 from .tasks import Classification, Regression, Task
 
 
@@ -42,7 +49,7 @@ class Dataset(Schema):
     y, task
         (n, q) for a regression, (n,) class numbers for a classifier, and (n, 0) for PCA; and
         what turns these back into the user's responses or labels. With a model that allows it,
-        NaN in a regression's y means not measured.
+        NaN in a regression's y means not measured; a row with no measurement has no weight.
     weights, groups
         (n,) or None. Groups are numbered in order of appearance. `row_weights` is never None.
 
@@ -79,12 +86,16 @@ class Dataset(Schema):
         require_same_row_order(X, y=y, sample_weight=sample_weight, groups=groups)
         weights = as_weights(sample_weight, n)
         task, encoded = kind.of(y, n, weights, unmeasured)
+        if unmeasured and (blank := np.isnan(encoded).all(axis=1)).any():
+            weights = np.where(blank, 0.0, 1.0 if weights is None else weights)
+            if not weights.any():
+                raise ValueError(NOTHING_MEASURED)
         return cls(Columns(p, names), task, table, encoded, weights, as_groups(groups, n))
 
     def require_enough(self) -> None:
-        require_enough_rows(*self.totals)
         if isinstance(self.task, Regression) and self.has_unmeasured:
             require_measured(self.y, self.row_weights, self.task.labels)
+        require_enough_rows(*self.totals)
         if isinstance(self.task, Classification) and self.task.outputs == 1:
             raise ValueError(
                 "y has only one class with any weight; a classifier needs rows from at least two"

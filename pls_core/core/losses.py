@@ -61,7 +61,7 @@ class SquaredError:
         self, entries: Sequence[Entry], values: Array, y: Array, weights: Array, folds: Array
     ) -> Curve:
         rows = folds >= 0
-        errors = weights[rows] @ (values - y[rows]) ** 2
+        errors = weights[rows] @ residuals(values, y[rows]) ** 2
         return self.of_sums(entries, errors, response_spread(y, weights))
 
     def of_sums(self, entries: Sequence[Entry], errors: Array, spread: Array) -> Curve:
@@ -95,6 +95,14 @@ class Brier:
         return Curve([Entry(max(int(np.count_nonzero(counts)) - 1, 1))], np.ones(1))
 
 
+def residuals(predicted: Array, Y: Array) -> Array:
+    """Predicted less measured, and 0 where nothing was measured."""
+    differences: Array = predicted - Y
+    if (unmeasured := np.isnan(Y)).any():
+        np.copyto(differences, 0.0, where=unmeasured)
+    return differences
+
+
 def explained_share(errors: Array, spread: Array) -> Array:
     """1 - errors / spread. A constant response scores 1 if it is predicted exactly, else 0."""
     return np.where(spread > 0, 1 - ratio(errors, spread), errors == 0)
@@ -102,6 +110,10 @@ def explained_share(errors: Array, spread: Array) -> Array:
 
 def response_spread(Y: Array, weights: Array) -> Array:
     """(q,) weighted sums of squares about the mean; exactly 0 for a constant response."""
+    if (unmeasured := np.isnan(Y)).any():
+        own = weights * ~unmeasured.T
+        filled = np.where(unmeasured, 0.0, Y).T[..., None]
+        return np.array([response_spread(y, w)[0] if w.any() else 0.0 for y, w in zip(filled, own)])
     shifted = Y - Y[weights.argmax()]
     shifted -= weights @ shifted / weights.sum()
     return np.asarray(weights @ np.square(shifted, out=shifted))

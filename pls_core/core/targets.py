@@ -18,6 +18,8 @@ from .inputs import (
 )
 from .names import Names, column_names, is_pandas, quoted
 
+NOTHING_MEASURED = "y is NaN in every row with any weight; pass some measured rows"
+
 
 def as_responses(y: Any, n: int, unmeasured: bool = False) -> tuple[Array, Names, bool]:
     """Y (n, q), the responses' names, and whether y was 1-D. `unmeasured` allows NaN."""
@@ -32,20 +34,22 @@ def as_responses(y: Any, n: int, unmeasured: bool = False) -> tuple[Array, Names
     if not np.isfinite(known).all():
         remedy = "remove those rows or fill in their values"
         if not np.isinf(known).any():
-            remedy += '; if NaN means not measured, use PLS(missing="skip") or AutoPLS()'
+            remedy += '; if NaN means not measured, fit PLS(missing="skip") or AutoPLS()'
         refuse_bad_cells(known, "y", names, remedy)
     for response in known.T:
         refuse_tiny_values(response[:, None])
     return table, names, Y.ndim == 1
 
 
-def require_measured(Y: Array, weights: Array, labels: tuple[str, ...], least: int = 2) -> None:
+def require_measured(
+    Y: Array, weights: Array, labels: tuple[str, ...], where: str = "with any weight"
+) -> None:
     counts = np.count_nonzero(~np.isnan(Y[weights > 0]), axis=0)
-    if counts.min() < least:
+    if counts.min() < 2:
         which = f'the response "{labels[counts.argmin()]}"' if len(labels) > 1 else "y"
         raise ValueError(
-            f"{which} is measured in {counts.min()} of the rows with any weight, and NaN in the "
-            f"rest; it needs at least {least}, so measure more rows or leave it out"
+            f"{which} is measured in {counts.min()} of the rows {where}, and NaN in the "
+            f"rest; it needs at least 2, so measure more rows or leave it out"
         )
 
 

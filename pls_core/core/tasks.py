@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, ratio
+from .losses import residuals
 from .names import Names, column_order
 from .targets import as_labels, as_responses, encode
 
@@ -46,7 +47,9 @@ class Task:
 
     def errors(self, predicted: Array, y: Array) -> Array:
         """(B,) of B sets of m encoded predictions: the RMSE, or the share that is wrong."""
-        return np.asarray(np.sqrt(((predicted - y) ** 2).mean(axis=(1, 2), where=~np.isnan(y))))
+        counts = np.count_nonzero(~np.isnan(y), axis=1)
+        means = ratio((residuals(predicted, y) ** 2).sum(axis=1), counts)
+        return np.asarray(np.sqrt(means.sum(axis=1) / np.count_nonzero(counts, axis=1)))
 
     def continued(self, earlier: Any, y: Array) -> tuple["Task", Array]:
         """The task of a stream that had the `earlier` one, and this chunk's y encoded for it."""

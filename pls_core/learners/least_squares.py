@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ..core.dataset import Dataset
-from ..core.losses import Entry
+from ..core.losses import Entry, residuals
 from ..core.plans import Folds
 from ..linalg import blocks
 from ..linalg.arrays import Array
@@ -52,7 +52,7 @@ def squared_errors(batches: Iterable[Batch], data: Dataset, folds: Folds, most: 
             continue
         for slots, fits, every in _held_out(batch, folds):
             rows = folds.rows[slots]
-            losses = (every - data.y[rows]) ** 2 * data.row_weights[rows, None]
+            losses = residuals(every, data.y[rows]) ** 2 * data.row_weights[rows, None]
             starts = np.flatnonzero(np.diff(fits, prepend=-1))
             np.add.at(errors, fits[starts], np.add.reduceat(losses, starts, 1).swapaxes(0, 1))
     return errors

@@ -1,9 +1,12 @@
 """Partial least squares regression."""
 
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from ..core.learner import Learner
+from ..learners.completing import Completing
 from ..learners.least_squares import LeastSquares
+from ..reduction.skipping import Skipping
 from . import attributes, parts, streaming
 from .reducing import Reducing
 from .roles import Regressor
@@ -31,7 +34,8 @@ class PLS(Regressor, Reducing):
     steps
         Preprocessing that travels with the model, such as ``[SNV()]``.
     missing
-        "error" refuses NaN; "skip" works over the observed cells of X and of y.
+        "error" refuses NaN; "skip" works over the observed cells of X, and takes NaN in y as
+        not measured.
 
     Attributes
     ----------
@@ -72,8 +76,11 @@ class PLS(Regressor, Reducing):
     missing: parts.Missing = "error"
 
     def learner(self) -> Learner:
-        reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
-        return parts.predictor(reducer, LeastSquares(), self.n_components, self.steps, self.missing)
+        reducer: Any = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
+        missing = self.missing
+        if self.allows_unmeasured:  # this reducer sees to all the gaps, those of X included
+            reducer, missing = Completing(reducer.scale, Skipping(reducer.scale, reducer)), "error"
+        return parts.predictor(reducer, LeastSquares(), self.n_components, self.steps, missing)
 
     @property
     def allows_unmeasured(self) -> bool:

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..core.inputs import OUT_OF_RANGE
 from ..core.learner import Fitted
-from ..core.losses import explained_share, response_spread
+from ..core.losses import explained_share, residuals, response_spread
 from ..core.names import require_same_row_order
 from ..core.parameters import is_count, require
-from ..core.targets import as_labels, as_weights, require_some_weight
+from ..core.targets import NOTHING_MEASURED, as_labels, as_weights, require_some_weight
 from ..core.tasks import Classification, Regression
 from ..linalg import blocks
 from ..linalg.arrays import Array, log_softmax
@@ -29,19 +29,21 @@ class Regressor(Model):
         return snapshot.for_rows(X, lambda rows: decoded(fitted.values(rows, k)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R² of the predictions for X, averaged over the responses."""
+        """R² of the predictions for X, averaged over the responses. Only measured cells count."""
         predicted = np.asarray(self.predict(X))
         n = len(predicted)
         weights = _scoring_weights(X, y, sample_weight, n)
-        task, Y = Regression.of(y, n, weights)
+        task, Y = Regression.of(y, n, weights, self.allows_unmeasured)
         if task.outputs > 1 or predicted.size > n:  # a lone response may have any name
             Y = task.continued(self.snapshot.schema.task, Y)[1]
         with np.errstate(over="ignore"):
-            errors = weights @ (Y - predicted.reshape(n, -1)) ** 2
+            errors = weights @ residuals(predicted.reshape(n, -1), Y) ** 2
             spread = response_spread(Y, weights)
         if not np.isfinite(spread).all():
             raise ValueError(OUT_OF_RANGE)
-        return float(explained_share(errors, spread).mean())
+        if not (measured := weights @ ~np.isnan(Y) > 0).any():
+            raise ValueError(NOTHING_MEASURED)
+        return float(explained_share(errors, spread)[measured].mean())
 
 
 def accuracy(self: Any, X: Any, y: Any, sample_weight: Any = None) -> float:

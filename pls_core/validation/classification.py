@@ -30,6 +30,8 @@ class ClassificationResult(Result):
         from one extra stratified partition if the folds hold no such pairs. None if nothing can.
     model, predictions, y, rows, folds, weights, groups, n_components, fold_components, copies
         As for `Result`.
+    sample_names, is_test
+        As for `Result`.
 
     Example
     -------

@@ -72,7 +72,8 @@ def compare(
     """
     require_count("n_permutations", n_permutations)
     for name in ("rows", "folds", "y", "weights", "groups"):
-        if not np.array_equal(getattr(first, name), getattr(second, name)):
+        own, other = getattr(first, name), getattr(second, name)
+        if not np.array_equal(own, other, equal_nan=own.dtype.kind == other.dtype.kind == "f"):
             raise ValueError(
                 f"the two results differ in their {name}, so they cannot be paired; "
                 "cross-validate both with the same y, cv, groups and seed"

@@ -10,9 +10,11 @@ from ..core.dataset import Dataset
 from ..core.errors import FewerComponentsWarning, warn
 from ..core.learner import HeldOut, Learner
 from ..core.losses import SquaredError
+from ..core.names import row_names
 from ..core.plans import Folds
 from ..core.progress import Progress, Tick, ignore
 from ..core.splits import make_folds, merged_folds, units_of
+from ..core.targets import require_measured
 from ..core.tasks import Classification, Regression
 from ..learners.foreign import Foreign
 from ..linalg import blocks
@@ -106,6 +108,7 @@ def cross_validate(
     learner, data = prepared(model, X, y, sample_weight, groups)
     copies = find_copies(data)
     folds = make_folds(cv, data, repeats, seed, copies=copies, groups=groups)
+    require_measured_in_folds(data, folds)
 
     def run(folds: Folds) -> HeldOut:
         with Progress("cross-validating", len(folds), progress) as bar:
@@ -123,16 +126,36 @@ def cross_validate(
                 "its last prediction"
             )
         )
-    task, fields = data.task, _common_fields(learner, data, folds, held, copies)
+    pairs = _pairs(data, folds, held, seed, run) if isinstance(data.task, Classification) else None
+    return result_of(
+        learner, data, folds, held, copies, pairs, model=repr(model), sample_names=row_names(X)
+    )
+
+
+def result_of(
+    learner: Learner,
+    data: Dataset,
+    folds: Folds,
+    held: HeldOut,
+    copies: Array | None,
+    pairs: Pairs | None,
+    **fields: Any,
+) -> RegressionResult | ClassificationResult:
+    task = data.task
+    fields.update(_common_fields(learner, data, folds, held, copies))
     if isinstance(task, Classification):
-        pairs = _pairs(data, folds, held, seed, run)
-        return ClassificationResult(
-            repr(model), classes=task.classes, scores=held.values, pairs=pairs, **fields
-        )
+        return ClassificationResult(classes=task.classes, scores=held.values, pairs=pairs, **fields)
     assert isinstance(task, Regression)
     return RegressionResult(
-        repr(model), responses=task.labels, standardised=standardises(learner, data), **fields
+        responses=task.labels, standardised=standardises(learner, data), **fields
     )
+
+
+def require_measured_in_folds(data: Dataset, folds: Folds) -> None:
+    if isinstance(data.task, Regression) and data.has_unmeasured:
+        for fit in np.arange(len(folds))[:, None]:
+            weights = folds.weights(fit, data.weights)[0]
+            require_measured(data.y, weights, data.task.labels, f"that fold {fit[0]} trains on")
 
 
 def prepared(

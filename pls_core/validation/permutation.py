@@ -8,7 +8,7 @@ import numpy as np
 from ..core.copies import find_copies
 from ..core.dataset import Dataset
 from ..core.learner import Learner
-from ..core.losses import response_spread
+from ..core.losses import residuals, response_spread
 from ..core.parameters import require_choice, require_count
 from ..core.plans import Folds, Shuffles
 from ..core.progress import Progress, Tick, ignore
@@ -17,7 +17,7 @@ from ..core.tasks import Classification
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
 from . import statistics
-from .cross_validation import held_out, prepared, standardises
+from .cross_validation import held_out, prepared, require_measured_in_folds, standardises
 from .executors import PIECES, run_pieces
 from .pairs import Pairs
 from .shuffling import moving_parts, shuffles, what_is_shuffled
@@ -101,6 +101,7 @@ def permutation_test(
     learner, data = prepared(model, X, y, None, groups)
     copies = find_copies(data)
     folds = make_folds(cv, data, seed=seed, stratify=False, copies=copies, groups=groups)
+    require_measured_in_folds(data, folds)
     statistic, ranked = _statistic_and_folds(statistic, learner, data, folds, copies, seed)
     splitter = cv if hasattr(cv, "get_n_splits") else None
     tests = [
@@ -198,7 +199,7 @@ class _Test:
             figures = ((predicted != y) * shares).sum(axis=1)
         elif self.statistic == "q2":
             spreads = np.array([response_spread(own, ones) for own in y])
-            figures = statistics.mean_q2(((predicted - y) ** 2).sum(axis=1), spreads)
+            figures = statistics.mean_q2((residuals(predicted, y) ** 2).sum(axis=1), spreads)
         return np.column_stack([errors, figures])
 
     def _folds(self, order: Array) -> Folds:

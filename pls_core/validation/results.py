@@ -1,11 +1,12 @@
 """What every result of `cross_validate` has: predictions, a table, and rules to choose by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from ..core.losses import response_spread
+from ..core.names import Names
 from ..core.parameters import is_count, require, require_choice, require_level
 from ..core.text import table
 from ..linalg import tolerances
@@ -39,6 +40,10 @@ class Result:
         How many components each fold found or chose; None for a model that has none.
     copies
         How many rows of X were found to be copies of an earlier one; 0 if groups were given.
+    sample_names
+        (n,) the index of X, if it was a pandas frame with its own; else None. `rows` indexes it.
+    is_test
+        True for a test set from `evaluate`, which counts as a single fold.
 
     Example
     -------
@@ -59,6 +64,8 @@ class Result:
     n_components: Array | None
     fold_components: Array | None
     copies: int
+    sample_names: Names = field(default=None, kw_only=True)
+    is_test: bool = field(default=False, kw_only=True)
 
     statistics: ClassVar[tuple[str, ...]]
 
@@ -130,6 +137,8 @@ class Result:
 
         The error is the balanced one for a classifier, and relative to each response's spread for
         a model that scales several. `statistic` names another of the result's `statistics`.
+
+        A test set that has chosen the number no longer tests it: choose by `cross_validate`.
         """
         require_choice("rule", rule, ("min", "one-sigma", "randomisation"))
         require_level("alpha", alpha)
@@ -166,7 +175,17 @@ class Result:
         spread = response_spread(self._terms(entry, statistic), self.weights).mean()
         return float(np.sqrt(ratio(spread / self.weights.sum(), n - 1)))
 
+    def _test_table(self) -> str:
+        """It marks the model as fitted, never the best entry: a test set must not choose."""
+        columns, lines = self._columns(), [f"{self.model}: a test set of {len(self.rows)} rows"]
+        if self.n_components is not None:
+            marks = [""] * (len(self.n_components) - 1) + ["<- as fitted"]
+            columns = {"components": list(map(str, self.n_components)), **columns, "": marks}
+        return "\n".join([*lines, table(columns)])
+
     def __repr__(self) -> str:
+        if self.is_test:
+            return self._test_table()
         lines = [
             f"{self.model}: {len(self.rows)} predictions held out in {self.folds.max() + 1} folds"
         ]

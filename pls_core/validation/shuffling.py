@@ -1,14 +1,23 @@
 """Which rows may trade their y when there is nothing to find."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.dataset import Dataset
 from ..core.splits import units_of
+from ..core.targets import by_first_appearance
 from ..linalg.arrays import Array
 
 
 def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = None) -> Array:
     """(B, n) for each numbered permutation, the row that each row takes its y from."""
+    if not data.row_weights.all():  # rows with no measurement have no weight, and stay put
+        rows, kept = np.flatnonzero(data.row_weights), _measured_rows(data)
+        own = None if copies is None else by_first_appearance(copies[rows])
+        orders = np.tile(np.arange(data.n), (len(numbers), 1))
+        orders[:, rows] = rows[shuffles(kept, numbers, seed, own)]
+        return orders
     units = units_of(data, copies)
     leaders = np.unique(units, return_index=True)[1]
     randoms = (np.random.default_rng([seed, 1, number]) for number in numbers)
@@ -30,7 +39,8 @@ def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = No
 def what_is_shuffled(data: Dataset, copies: Array | None) -> str:
     if data.groups is None:
         return "rows" if copies is None else "sets of copies"
-    return "whole groups" if _one_y_each(data, data.groups) else "rows within groups"
+    kept = _measured_rows(data)
+    return "whole groups" if _one_y_each(kept, units_of(kept, None)) else "rows within groups"
 
 
 def moving_parts(data: Dataset, copies: Array | None) -> Array:
@@ -41,4 +51,9 @@ def moving_parts(data: Dataset, copies: Array | None) -> Array:
 
 def _one_y_each(data: Dataset, units: Array) -> bool:
     leaders = np.unique(units, return_index=True)[1]
-    return bool((data.y == data.y[leaders[units]]).all())
+    return np.array_equal(data.y, data.y[leaders[units]], equal_nan=True)
+
+
+def _measured_rows(data: Dataset) -> Dataset:
+    kept = data.weighted_rows()
+    return kept if kept.groups is None else replace(kept, groups=by_first_appearance(kept.groups))

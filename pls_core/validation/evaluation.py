@@ -1,0 +1,150 @@
+"""`evaluate`: a fitted model on a test set."""
+
+import copy
+from dataclasses import replace
+from functools import partial
+from typing import Any, overload
+
+import numpy as np
+
+from ..core.copies import find_copies
+from ..core.dataset import Dataset
+from ..core.learner import HeldOut
+from ..core.names import (
+    column_names,
+    column_order,
+    is_pandas,
+    quoted,
+    require_same_row_order,
+    row_names,
+)
+from ..core.plans import Folds
+from ..core.targets import as_labels, require_some_weight
+from ..core.tasks import Classification, Regression
+from ..learners.foreign import Foreign, _class_scores
+from ..linalg.arrays import Array
+from ..models.model import Model
+from ..models.roles import Classifier, Regressor
+from .classification import ClassificationResult
+from .cross_validation import result_of
+from .pairs import Pairs
+from .regression import RegressionResult
+
+
+@overload
+def evaluate(
+    model: Regressor, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None
+) -> RegressionResult: ...
+
+
+@overload
+def evaluate(
+    model: Classifier, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None
+) -> ClassificationResult: ...
+
+
+@overload
+def evaluate(
+    model: object, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None
+) -> RegressionResult | ClassificationResult: ...
+
+
+def evaluate(
+    model: Any, X: Any, y: Any, *, sample_weight: Any = None, groups: Any = None
+) -> RegressionResult | ClassificationResult:
+    """The errors of a fitted model on rows that it has not seen. Nothing is refitted.
+
+    Arguments
+    ---------
+    model
+        A fitted pls_core model, or a fitted scikit-learn estimator or pipeline.
+    X, y
+        The test set. Named columns and responses are matched to those of the fit. Every row
+        of a class that the model never saw is an error.
+    sample_weight, groups
+        How often each row occurs, and which rows `compare` must not take as independent.
+
+    Returns the kind of result that `cross_validate` does, with `is_test` set.
+
+    Example
+    -------
+    >>> from pls_core import PLS, evaluate, make_spectra
+    >>> spectra = make_spectra()
+    >>> model = PLS(8).fit(spectra.X[:90], spectra.y[:90])
+    >>> result = evaluate(model, spectra.X[90:], spectra.y[90:])
+    >>> result.is_test, result.rmse.shape
+    (True, (8, 1))
+    """
+    if isinstance(model, type) or not hasattr(model, "predict"):
+        raise TypeError(
+            f"cannot evaluate {model!r}; pass a fitted model that predicts, such as "
+            "PLS(10).fit(X, y)"
+        )
+    if isinstance(model, Model):
+        learner, name = model.snapshot.learner, repr(model.snapshot.settings)
+        data, held = _own(model, X, y, sample_weight, groups)
+    else:
+        learner, name = Foreign(model), repr(model)
+        data, held = _foreign(model, X, y, sample_weight, groups)
+    require_some_weight(data.totals[0])
+    data, folds, pairs = data.counted(), Folds(np.zeros((1, data.n), np.intp)), None
+    if isinstance(data.task, Classification) and data.task.present(data.y, data.row_weights) > 1:
+        pairs = Pairs(held.values, data.y, folds.fits, data.row_weights)
+    fields = dict(model=name, sample_names=row_names(X), is_test=True)
+    return result_of(learner, data, folds, held, find_copies(data), pairs, **fields)
+
+
+def _own(model: Model, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dataset, HeldOut]:
+    snapshot = model.snapshot
+    fitted, task = snapshot.fitted, snapshot.schema.task
+    require_same_row_order(X, y=y, sample_weight=weights, groups=groups)
+    data = Dataset.of(type(task), snapshot.aligned(X), y, weights, groups, model.allows_unmeasured)
+    most = fitted.n_components
+    counts = [*range(1, most if most and snapshot.learner.asked else 1), None]
+    values = np.array(
+        [
+            np.asarray(snapshot.for_rows(data.X, partial(fitted.values, n_components=k)))
+            for k in counts
+        ]
+    )
+    if isinstance(task, Classification):
+        data, classes = _with_all_classes(data, y, task.classes)
+        known, values = values, np.full((len(counts), data.n, len(classes)), -np.inf)
+        values[..., np.searchsorted(classes, task.classes)] = known
+    elif max(task.outputs, data.task.outputs) > 1:  # a lone response may have any name
+        data = replace(data, task=task, y=data.task.continued(task, data.y)[1])
+    return data, HeldOut(values, np.array([-1 if most is None else most]))
+
+
+def _foreign(model: Any, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dataset, HeldOut]:
+    from sklearn.base import is_classifier
+    from sklearn.dummy import DummyClassifier, DummyRegressor
+
+    names, expected = column_names(X), tuple(getattr(model, "feature_names_in_", ()))
+    if is_pandas(X) and names and sorted(names) == sorted(expected):
+        X = X.iloc[:, column_order(names, expected)]
+    predicted, reached = np.asarray(model.predict(X)), np.array([-1])
+    # The estimator has checked X itself, and a test set's kernel matrix need not be square.
+    stand_in = DummyClassifier() if is_classifier(model) else DummyRegressor()
+    data = Foreign(stand_in).dataset(X, y, weights, groups)
+    if isinstance(data.task, Regression):
+        values = predicted.reshape(1, data.n, -1).astype(float)
+        data.task.continued(Regression(values.shape[2]), data.y)  # refuses another number
+        return data, HeldOut(values, reached)
+    data, classes = _with_all_classes(data, y, np.asarray(model.classes_))
+    # Asking for decision values can change a setting of the estimator.
+    scorer = model if hasattr(model, "predict_proba") else copy.deepcopy(model)
+    scores = _class_scores(scorer, X, classes, predicted)
+    return data, HeldOut(scores[None], reached, np.searchsorted(classes, predicted)[None])
+
+
+def _with_all_classes(data: Dataset, y: Any, known: Array) -> tuple[Dataset, Array]:
+    """Encoded among the model's classes and the test set's together."""
+    labels = as_labels(y, data.n)
+    if isinstance(labels[0], str) != isinstance(known[0], str):
+        raise ValueError(
+            f"one of y and the model's classes ({quoted(known.tolist())}) is text and the other "
+            "numbers, so no label can match; pass labels of the kind it was fitted on"
+        )
+    classes = np.unique(np.concatenate([known, labels]))
+    return replace(data, task=Classification(classes), y=np.searchsorted(classes, labels)), classes
