@@ -110,7 +110,7 @@ def _abscissa(model: Any, axis: Any) -> Abscissa:
         for transform in fitted.transforms:
             columns = transform.gives(columns)
         if columns.count == after.count:
-            return replace(Abscissa.of(columns), title=given.title)
+            return replace(Abscissa.of(columns, columns.names), title=given.title)
     return Abscissa.of(after, axis)
 
 
