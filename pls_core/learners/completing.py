@@ -58,6 +58,6 @@ class Completing(Reducer):
         y = np.where(gaps, ratio(weights @ np.where(gaps, 0.0, y), weights.sum()), y)
         if len(wanted) and np.count_nonzero(weights) >= _FEWEST_TO_TUNE:
             own = replace(data, task=Regression(1), y=y[:, None], weights=weights)
-            fitted = Tuned(Reduced(self.inner, LeastSquares())).fit(own)
+            fitted = Tuned(Reduced(self.inner, LeastSquares())).fit(own.weighted_rows())
             y[wanted] = blocks.stack_blocks(data.X[wanted], fitted.values)[:, 0]
         return y

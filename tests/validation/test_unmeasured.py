@@ -94,3 +94,9 @@ def test_both_tables_may_have_gaps():
     X, Y = gapped(40, q=2)
     X[::7, 3] = np.nan
     assert PLS(4, missing="skip").fit(X, Y).score(X, Y) > 0.8
+
+
+def test_a_response_may_be_measured_in_one_group_only():
+    (X, Y), groups = gapped(), np.arange(60) // 10
+    Y[groups != 3, 0] = Y[groups == 1, 1] = np.nan
+    assert PLS(4, missing="skip").fit(X, Y, groups=groups).score(X, Y) > 0.7
