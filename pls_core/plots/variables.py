@@ -41,6 +41,8 @@ def coefficients(
 ) -> Axes:
     """The coefficients of each response over `axis`, with any intervals as bands."""
     model, title = linear_part(model)
+    if hasattr(model, "classes_") and not hasattr(model, "coef_"):
+        raise TypeError(f"{type(model).__name__} has no coefficients; plot its loadings or VIP")
     numbered = [f"y{j}" for j in range(len(model.coef_))]
     names = getattr(model.snapshot.schema.task, "names", None) or numbered
     along = _abscissa(model, axis)

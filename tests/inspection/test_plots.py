@@ -276,3 +276,8 @@ def test_an_average_of_models_is_drawn_through_its_linear_model():
     for ax in (plots.scores(auto, FRAME), plots.loadings(auto), plots.vip(auto)):
         assert ax.get_title() == "PLS, the linear model of AutoPLS"
     assert_close(plots.coefficients(auto).lines[0].get_ydata(), auto.linear_model_.coef_[0])
+
+
+def test_a_classifier_without_coefficients_is_pointed_to_other_plots():
+    with pytest.raises(TypeError, match="loadings or VIP"):
+        plots.coefficients(PLSDA(2).fit(*class_data()))
