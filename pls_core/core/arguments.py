@@ -16,7 +16,12 @@ T = TypeVar("T")
 
 @functools.cache
 def defaults(kind: type) -> dict[str, Any]:
-    return {name: one.default for name, one in inspect.signature(kind).parameters.items()}
+    """Of the arguments that can be given by name, from which an object is rebuilt."""
+    return {
+        name: one.default
+        for name, one in inspect.signature(kind).parameters.items()
+        if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+    }
 
 
 def get_params(self: Any, deep: bool = True) -> dict[str, Any]:
@@ -38,7 +43,7 @@ def set_params(self: T, **params: Any) -> T:
                 f"{type(self).__name__} has no parameter {name!r}; choose from {', '.join(known)}"
             )
         if not inner:
-            setattr(self, name, params[key])
+            object.__setattr__(self, name, params[key])  # a step may be a frozen dataclass
         elif _has_params(getattr(self, name)):
             getattr(self, name).set_params(**{inner: params[key]})
         else:
@@ -59,7 +64,8 @@ def unfitted(self: T) -> T:
 
 def differing(first: Any, second: Any) -> list[str]:
     """The names of the arguments in which two objects of one class differ."""
-    names = defaults(first.__class__)
+    # A user's own step may keep an argument under another name.
+    names = [name for name in defaults(first.__class__) if hasattr(first, name)]
     return [name for name in names if not _same(getattr(first, name), getattr(second, name))]
 
 

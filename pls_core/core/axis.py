@@ -64,6 +64,14 @@ class Axis:
                 return step
         return None
 
+    @cached_property
+    def widths(self) -> Array:
+        """(p,) how much of the axis each column stands for, in mean steps. A gap adds nothing."""
+        widths = np.empty(len(self.positions))
+        for segment in self.segments:
+            widths[segment] = self.even_step(segment) or np.gradient(self.positions[segment])
+        return widths / self.step
+
     @property
     def is_regular(self) -> bool:
         """Whether it is nearly evenly spaced within a few segments, as identifiers are not."""
@@ -104,6 +112,18 @@ def axis_of_names(names: tuple[str, ...]) -> Axis | None:
         return None
     axis = Axis(positions)
     return axis if axis.is_regular else None
+
+
+@functools.lru_cache(maxsize=16)  # one object for all folds, so what is derived from it is kept
+def axis_at(positions: tuple[float, ...]) -> Axis:
+    return Axis(np.array(positions))
+
+
+def names_at(axis: Axis, like: tuple[str, ...]) -> tuple[str, ...]:
+    """Names for these positions, with the label and unit of other names that spell an axis."""
+    match = _NAME.fullmatch(like[0].strip()) if axis_of_names(like) else None
+    label, unit = (match[1], match[3]) if match else ("", "")
+    return tuple(f"{label}{position:.10g}{unit}" for position in axis.positions)
 
 
 def _is_monotone(positions: Array) -> bool:

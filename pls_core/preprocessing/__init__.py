@@ -1,8 +1,19 @@
 """Steps for spectra, given to a model as ``steps=[…]``."""
 
+from .absorbance import Absorbance
+from .baseline import Baseline
+from .crop import Crop
+from .detrend import Detrend
+from .emsc import EMSC
+from .epo import EPO
 from .msc import MSC
+from .normalise import Normalise
+from .resample import Resample
 from .savitzky_golay import SavitzkyGolay
 from .snv import SNV
 from .steps import Step, Transform, preprocess
 
-__all__ = ["MSC", "SNV", "SavitzkyGolay", "Step", "Transform", "preprocess"]
+__all__ = [
+    "Absorbance", "Baseline", "Crop", "Detrend", "EMSC", "EPO", "MSC", "Normalise", "Resample",
+    "SNV", "SavitzkyGolay", "Step", "Transform", "preprocess",
+]  # fmt: skip

@@ -10,7 +10,7 @@ from ..core.axis import Axis
 from ..core.parameters import require
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, squares
-from .steps import Transform
+from .steps import AlongAxis
 
 # A missing cell stays so where its neighbours would give it this many times the usual noise.
 _MOST_NOISE_GAIN = 3.0
@@ -19,7 +19,7 @@ _BAND_WIDTH = 32
 
 
 @dataclass(frozen=True)
-class LocalPolynomial(Transform):
+class LocalPolynomial(AlongAxis):
     window: int
     degree: int
     derivative: int

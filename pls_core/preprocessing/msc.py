@@ -8,7 +8,8 @@ import numpy as np
 from ..core.columns import Columns
 from ..core.dataset import Dataset
 from ..linalg import blocks
-from ..linalg.arrays import Array, ratio, squares
+from ..linalg.arrays import Array, Source, ratio, squares
+from .settings import by_arguments
 from .steps import RowStep, centre_rows
 
 # Spectra of one kind correlate with their reference near 1, and their derivatives near 0.
@@ -17,7 +18,8 @@ _LEAST_CORRELATION = 0.5
 _ROWS_CHECKED = 256
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@by_arguments
+@dataclass(eq=False, repr=False)
 class MSC(RowStep):
     """Fit each spectrum as a + b · reference, and replace it by (spectrum - a) / b.
 
@@ -39,8 +41,7 @@ class MSC(RowStep):
     reference: Array | None = None
 
     def learn(self, data: Dataset) -> "MSC":
-        sums, counts = blocks.reduce_blocks(data.X, _observed_sums, operator.iadd, data.row_weights)
-        return MSC(ratio(sums, counts, np.nan))
+        return MSC(mean_spectrum(data.X, data.row_weights))
 
     def fixed(self, columns: Columns) -> "MSC | None":
         if self.reference is None:
@@ -76,8 +77,11 @@ class MSC(RowStep):
         centred *= (ratio(squares(reference), np.abs(overlap)) * np.sign(overlap))[:, None]
         return np.where(seen, centred + level, np.nan)
 
-    def __repr__(self) -> str:
-        return "MSC()" if self.reference is None else "MSC(reference=...)"
+
+def mean_spectrum(X: Source, weights: Array) -> Array:
+    """(p,) of the observed cells; NaN for a column that has none."""
+    sums, counts = blocks.reduce_blocks(X, _observed_sums, operator.iadd, weights)
+    return ratio(sums, counts, np.nan)
 
 
 def _observed_sums(block: Array, weights: Array) -> Array:

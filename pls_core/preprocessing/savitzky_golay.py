@@ -1,15 +1,17 @@
 """Savitzky–Golay smoothing and derivatives."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core.columns import Columns
 from ..core.parameters import is_count, require
 from .local_polynomial import LocalPolynomial
+from .settings import Positions, axis_of, by_arguments, store_positions
 from .steps import Step
 
 
-@dataclass(frozen=True)
+@by_arguments
+@dataclass(eq=False, repr=False)
 class SavitzkyGolay(Step):
     """Replace each cell by a polynomial fitted to the window round it, or by its derivative.
 
@@ -28,6 +30,8 @@ class SavitzkyGolay(Step):
     spacing
         The distance from one column to the next. On an uneven axis, it stands for the mean step
         of the longest segment.
+    axis
+        (p,) the positions, if the column names do not give them. With neither, they are even.
 
     Example
     -------
@@ -41,8 +45,10 @@ class SavitzkyGolay(Step):
     degree: int = 2
     derivative: int = 0
     spacing: float = 1.0
+    axis: Positions = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
+        store_positions(self)
         require(
             is_count(self.window) and self.window % 2 == 1,
             "window",
@@ -70,5 +76,5 @@ class SavitzkyGolay(Step):
 
     def fixed(self, columns: Columns) -> LocalPolynomial:
         return LocalPolynomial(
-            self.window, self.degree, self.derivative, self.spacing, columns.axis
+            self.window, self.degree, self.derivative, self.spacing, axis_of(columns, self.axis)
         )

@@ -6,10 +6,12 @@ import numpy as np
 
 from ..linalg.arrays import Array, ratio, squares
 from ..linalg.standardise import varies
+from .settings import by_arguments
 from .steps import RowStep, centre_rows
 
 
-@dataclass(frozen=True)
+@by_arguments
+@dataclass(eq=False, repr=False)
 class SNV(RowStep):
     """Standard normal variate: each spectrum x becomes (x - mean(x)) / sd(x), or zeros if flat.
 

@@ -1,19 +1,30 @@
 """What a step is, and how a list of them is learned and applied."""
 
 import copy
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
+from ..core import arguments
+from ..core.axis import Axis
 from ..core.columns import Columns
 from ..core.dataset import Dataset
+from ..core.errors import NotFittedError, shared_with_sklearn
 from ..core.inputs import naming_bad_cells
+from ..core.parameters import require_choice
 from ..core.tasks import Task
 from ..linalg import blocks, memory
 from ..linalg.arrays import Array, NonFinite, Source, ratio, squares
 from ..linalg.standardise import varies
+from .transformer import FittedStep, task_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_FIT, _OUTPUT = "_fitted_step", "_sklearn_output_config"
 
 
 class Transform:
@@ -49,6 +60,17 @@ class Transform:
         return self
 
 
+class AlongAxis(Transform):
+    """It keeps the columns, and passes on the axis that it was given to later steps."""
+
+    axis: Axis | None
+
+    def gives(self, columns: Columns) -> Columns:
+        if self.axis is None or self.axis is columns.axis:
+            return columns
+        return replace(columns, given_axis=self.axis)
+
+
 class Step:
     """Preprocessing that travels with a model: X becomes ``learn(training rows).apply(X)``.
 
@@ -63,6 +85,10 @@ class Step:
     changes_columns
         False promises the same columns out as in. Only then can `bootstrap` and `jackknife`
         compare the coefficients of refits.
+
+    A step that was given raw spectra sets `holds_spectra` and writes `after`. Every step is also
+    a scikit-learn transformer, with `n_features_in_` and `feature_names_in_` once fitted. A model
+    ignores that fit, and learns the step afresh.
 
     Example
     -------
@@ -84,6 +110,11 @@ class Step:
 
     uses_y: ClassVar[bool] = True
     changes_columns: ClassVar[bool] = True
+    holds_spectra: ClassVar[bool] = False
+
+    def after(self, transforms: Sequence[Transform], columns: Columns) -> "Step":
+        """Itself for use after these transforms, which start from these raw columns."""
+        return self
 
     def fixed(self, columns: Columns) -> Transform | None:
         """The transform, if it needs no rows to learn from. Then it serves every fold."""
@@ -95,6 +126,86 @@ class Step:
     def learn(self, data: Dataset) -> Transform:
         """From the training rows, which are all that `data` holds."""
         raise NotImplementedError
+
+    get_params = arguments.get_params
+
+    def set_params(self, **params: Any) -> "Self":
+        """Change arguments, all or none. They count from the next `fit`."""
+        changed = arguments.set_params(copy.copy(self), **params)
+        if params and hasattr(changed, "__post_init__"):
+            changed.__post_init__()
+        vars(self).update(vars(changed))
+        return self
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Self":
+        """Learn from these rows, for `transform`. NaN is a missing cell."""
+        y = y if self.uses_y else None
+        data = Dataset.of(task_of(y), X, y, sample_weight)
+        transforms, after = _learn_checked([self.__sklearn_clone__()], data)
+        apply, name = functools.partial(apply_steps, transforms), type(self).__name__
+        vars(self)[_FIT] = FittedStep(
+            name, data.columns, after.columns.count, apply, transforms[0].gives
+        )
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """These rows after the step, as `fit` learned it."""
+        return self._own_fit().transform(X, vars(self).get(_OUTPUT, {}).get("transform"))
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Array:
+        """`fit`, then `transform` the same rows."""
+        return self.fit(X, y, **fit_params).transform(X)
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """The names of the columns that `transform` gives."""
+        return np.array(self._own_fit().names_out(input_features), dtype=object)
+
+    def set_output(
+        self, *, transform: Literal["default", "pandas", "polars"] | None = None
+    ) -> "Self":
+        """Make `transform` give frames, which carry the axis on, or arrays ("default")."""
+        if transform is not None:
+            require_choice("transform", transform, ("default", "pandas", "polars"))
+            vars(self)[_OUTPUT] = {"transform": transform}
+        return self
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._own_fit().columns.count
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if (names := self._own_fit().columns.names) is None:
+            raise AttributeError("X had no column names; fit on a DataFrame to keep them")
+        return np.array(names, dtype=object)
+
+    def _own_fit(self) -> FittedStep:
+        if not self.__sklearn_is_fitted__():
+            raise shared_with_sklearn(
+                NotFittedError, f"this {type(self).__name__} is not fitted yet; call fit first"
+            )
+        fitted: FittedStep = vars(self)[_FIT]
+        return fitted
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return _FIT in vars(self)
+
+    def __sklearn_clone__(self) -> "Self":
+        """By copying, since a user's own step need not store its arguments as they were given."""
+        unfitted = copy.copy(self)
+        for passing in (_FIT, "_parent_callback_ctx"):  # a Pipeline sets that one while it fits
+            vars(unfitted).pop(passing, None)
+        return copy.deepcopy(unfitted)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn import utils
+
+        return utils.Tags(
+            None,
+            utils.TargetTags(required=False),
+            transformer_tags=utils.TransformerTags(),
+            input_tags=utils.InputTags(allow_nan=True),
+        )
 
 
 class RowStep(Step, Transform):
@@ -138,8 +249,11 @@ def fixed_prefix(
 ) -> tuple[list[Transform], Columns]:
     """The transforms of the leading steps that need no rows, and the columns after them."""
     transforms: list[Transform] = []
-    for step in steps:
-        if (transform := step.fixed(columns)) is None:
+    raw = columns
+    for place, step in enumerate(steps):
+        if (transform := step.after(transforms, raw).fixed(columns)) is None:
+            if any(later.holds_spectra for later in steps[place:]):
+                return [], raw  # its spectra must pass through every step, so none is split off
             break
         transform = transform.skipping() if skips else transform
         transforms.append(transform)
@@ -151,8 +265,10 @@ def learn_steps(
     steps: Sequence[Step], data: Dataset, skips: bool = False
 ) -> tuple[tuple[Transform, ...], Dataset]:
     """The steps as learned from the rows that have weight, and all the rows after them."""
-    transforms = []
+    transforms: list[Transform] = []
+    raw = data.columns
     for step in steps:
+        step = step.after(transforms, raw)
         transform = step.fixed(data.columns)
         if transform is None:
             training = data.weighted_rows()
@@ -171,11 +287,13 @@ def learn_steps(
 
 def preprocess(steps: Sequence[Step], X: Any) -> Array:
     """The spectra after these steps, to look at. To fit, give the steps to the model instead."""
-    data = Dataset.of(Task, X, None)
-    result: Array = naming_bad_cells(
-        data.X, data.columns.names, learn_steps, as_steps(steps), data, True, nan_allowed=True
-    )[1].X
+    result: Array = _learn_checked(as_steps(steps), Dataset.of(Task, X, None))[1].X
     return result
+
+
+def _learn_checked(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transform, ...], Dataset]:
+    names = data.columns.names
+    return naming_bad_cells(data.X, names, learn_steps, steps, data, True, nan_allowed=True)
 
 
 def _columns_after(transform: Transform, columns: Columns, result: Source) -> Columns:

@@ -1,0 +1,93 @@
+"""Keeping ranges of the axis."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..core.axis import Axis, axis_at
+from ..core.columns import Columns
+from ..core.parameters import require
+from ..linalg.arrays import Array
+from .settings import Positions, axis_of, by_arguments, positions_of, store_positions
+from .steps import Step, Transform
+
+Range = tuple[float | None, float | None]
+
+
+@by_arguments
+class Crop(Step):
+    """Keep the columns that lie in any of some ranges, in their own order.
+
+    Arguments
+    ---------
+    spans, ranges
+        Pairs (low, high), one by one or as a list in `ranges`. Both ends are kept, and may come
+        in either order. None leaves that side open. A range that holds no column is refused.
+    axis
+        (p,) the positions, if the column names do not give them. With neither, the ranges are
+        of column numbers from 0, and must not pass the last column.
+
+    Example
+    -------
+    >>> from pls_core import Crop, preprocess
+    >>> step = Crop((900, 910), (940, None), axis=[900, 910, 920, 930, 940])
+    >>> preprocess([step], [[1, 2, 3, 4, 5]]).tolist()
+    [[1.0, 2.0, 5.0]]
+    """
+
+    uses_y = False
+
+    def __init__(self, *spans: Range, ranges: Any = (), axis: Positions = None) -> None:
+        self.ranges, self.axis = (*spans, *ranges), axis
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        sound = np.iterable(self.ranges) and len(self.ranges) and all(map(_is_range, self.ranges))
+        expected = "one or more pairs (low, high), as in Crop((1100, 1400), (1600, None))"
+        require(bool(sound), "ranges", self.ranges, expected)
+        self.ranges = tuple(tuple(np.array(pair, dtype=object).tolist()) for pair in self.ranges)
+        store_positions(self)
+
+    def fixed(self, columns: Columns) -> "KeptColumns":
+        axis = axis_of(columns, self.axis)
+        positions, kept = positions_of(axis, columns.count), np.zeros(columns.count, bool)
+        for pair in self.ranges:
+            ends = [-np.inf if pair[0] is None else pair[0], np.inf if pair[1] is None else pair[1]]
+            if axis is None and any(not 0 <= end <= columns.count for end in pair if end):
+                raise ValueError(
+                    f"Crop was given {pair}, but X has no axis, so its columns count from 0 to "
+                    f"{columns.count - 1}; name them by their positions, or pass axis="
+                )
+            inside = (min(ends) <= positions) & (positions <= max(ends))
+            if not inside.any():
+                raise ValueError(
+                    f"Crop was given {pair}, which holds no column: they lie from "
+                    f"{positions[0]:g} to {positions[-1]:g}; give a range in that unit"
+                )
+            kept |= inside
+        after = axis_at(tuple(positions[kept].tolist())) if kept.sum() > 1 else None
+        return KeptColumns(np.flatnonzero(kept), after)
+
+    def __repr__(self) -> str:
+        return f"Crop({', '.join(map(repr, self.ranges))}{', axis=...' if self.axis else ''})"
+
+
+@dataclass(frozen=True, eq=False)
+class KeptColumns(Transform):
+    kept: Array
+    axis: Axis | None  # of those columns
+
+    def apply(self, rows: Array) -> Array:
+        return rows.take(self.kept, axis=1)
+
+    def gives(self, columns: Columns) -> Columns:
+        names = columns.names and tuple(columns.names[j] for j in self.kept)
+        return Columns(len(self.kept), names, self.axis)
+
+
+def _is_range(pair: Any) -> bool:
+    if not np.iterable(pair) or len(ends := list(pair)) != 2:
+        return False
+    return all(end is None or isinstance(end, Real) and end == end for end in ends)

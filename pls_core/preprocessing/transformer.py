@@ -1,0 +1,77 @@
+"""A step fitted on its own, as scikit-learn uses a transformer."""
+
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.columns import Columns
+from ..core.inputs import as_table, naming_bad_cells
+from ..core.names import column_order, comparable
+from ..core.tasks import Classification, Regression, Task
+from ..linalg import blocks
+from ..linalg.arrays import Array, Source
+
+
+@dataclass(frozen=True, eq=False)
+class FittedStep:
+    name: str
+    columns: Columns  # that go in
+    count: int  # of the columns that come out
+    apply: Callable[[Source], Source]
+    gives: Callable[[Columns], Columns]
+
+    def transform(self, X: Any, output: str | None) -> Array:
+        table = self._aligned(X)
+        result: Array = naming_bad_cells(
+            table, self.columns.names, self.apply, table, nan_allowed=True
+        )
+        if output is None and "sklearn" in sys.modules:
+            output = sys.modules["sklearn"].get_config()["transform_output"]
+        if output in (None, "default") or blocks.is_dask(result):
+            return result
+        frame: Callable[..., Array] = importlib.import_module(str(output)).DataFrame
+        if output == "polars":
+            return frame(result, schema=self.names_out(), orient="row")
+        return frame(
+            result, columns=self.names_out(), index=X.index if hasattr(X, "iloc") else None
+        )
+
+    def names_out(self, names_in: Sequence[str] | None = None) -> list[str]:
+        names = self.columns.names or tuple(f"x{j}" for j in range(self.columns.count))
+        if names_in is not None:
+            given, fitted = comparable(list(map(str, names_in)), names)
+            if self.columns.names and given != fitted:
+                raise ValueError("input_features is not equal to feature_names_in_; leave it out")
+            if len(given) != len(fitted):
+                raise ValueError(
+                    "input_features should have length equal to the number of "
+                    f"features ({len(fitted)}), got {len(given)}"
+                )
+            names = tuple(map(str, names_in))
+        after = self.gives(replace(self.columns, names=names))
+        if after.names and after.count == self.count:
+            return list(after.names)
+        return [f"{self.name.lower()}{j}" for j in range(self.count)]
+
+    def _aligned(self, X: Any) -> Source:
+        table, names = as_table(X)
+        if names and self.columns.names and names != self.columns.names:
+            return table[:, column_order(names, self.columns.names)]
+        if table.shape[1] != self.columns.count:
+            raise ValueError(
+                f"X has {table.shape[1]} features, but {self.name} is expecting "
+                f"{self.columns.count} features as input; pass the columns it was fitted on"
+            )
+        return table
+
+
+def task_of(y: Any) -> type[Task]:
+    """With no model to say what y is, floats and tables are responses and the rest are labels."""
+    if y is None:
+        return Task
+    values = np.asarray(y)
+    return Regression if values.dtype.kind == "f" or values.ndim > 1 else Classification
