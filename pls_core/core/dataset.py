@@ -13,6 +13,7 @@ from .targets import (
     NOTHING_MEASURED,
     as_groups,
     as_weights,
+    by_first_appearance,
     require_enough_rows,
     require_measured,
     weight_unit,
@@ -137,7 +138,7 @@ class Dataset(Schema):
         if self.weights is None or self.weights.all():
             return self
         rows = np.flatnonzero(self.weights)
-        groups = None if self.groups is None else self.groups[rows]
+        groups = None if self.groups is None else by_first_appearance(self.groups[rows])
         return Dataset(
             self.columns, self.task, self.X[rows], self.y[rows], self.weights[rows], groups
         )

@@ -1,7 +1,5 @@
 """Which rows may trade their y when there is nothing to find."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..core.dataset import Dataset
@@ -13,7 +11,7 @@ from ..linalg.arrays import Array
 def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = None) -> Array:
     """(B, n) for each numbered permutation, the row that each row takes its y from."""
     if not data.row_weights.all():  # rows with no measurement have no weight, and stay put
-        rows, kept = np.flatnonzero(data.row_weights), _measured_rows(data)
+        rows, kept = np.flatnonzero(data.row_weights), data.weighted_rows()
         own = None if copies is None else by_first_appearance(copies[rows])
         orders = np.tile(np.arange(data.n), (len(numbers), 1))
         orders[:, rows] = rows[shuffles(kept, numbers, seed, own)]
@@ -39,7 +37,7 @@ def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = No
 def what_is_shuffled(data: Dataset, copies: Array | None) -> str:
     if data.groups is None:
         return "rows" if copies is None else "sets of copies"
-    kept = _measured_rows(data)
+    kept = data.weighted_rows()
     return "whole groups" if _one_y_each(kept, units_of(kept, None)) else "rows within groups"
 
 
@@ -52,8 +50,3 @@ def moving_parts(data: Dataset, copies: Array | None) -> Array:
 def _one_y_each(data: Dataset, units: Array) -> bool:
     leaders = np.unique(units, return_index=True)[1]
     return np.array_equal(data.y, data.y[leaders[units]], equal_nan=True)
-
-
-def _measured_rows(data: Dataset) -> Dataset:
-    kept = data.weighted_rows()
-    return kept if kept.groups is None else replace(kept, groups=by_first_appearance(kept.groups))
