@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 _FIT, _OUTPUT = "_fitted_step", "_sklearn_output_config"
+# A Pipeline sets the last on its members while it fits them.
+_LEFT_BY_A_FIT = (_FIT, "n_features_in_", "feature_names_in_", "_parent_callback_ctx")
 
 
 class Transform:
@@ -141,11 +143,15 @@ class Step:
         """Learn from these rows, for `transform`. NaN is a missing cell."""
         y = y if self.uses_y else None
         data = Dataset.of(task_of(y), X, y, sample_weight)
+        if not data.row_weights.any():
+            raise ValueError("every sample weight is zero; give some rows a positive weight")
         transforms, after = _learn_checked([self.__sklearn_clone__()], data)
         apply, name = functools.partial(apply_steps, transforms), type(self).__name__
-        vars(self)[_FIT] = FittedStep(
-            name, data.columns, after.columns.count, apply, transforms[0].gives
-        )
+        fitted = FittedStep(name, data.columns, after.columns.count, apply, transforms[0].gives)
+        vars(self).update({_FIT: fitted, "n_features_in_": data.columns.count})
+        vars(self).pop("feature_names_in_", None)
+        if data.columns.names:
+            vars(self)["feature_names_in_"] = np.array(data.columns.names, dtype=object)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -169,16 +175,6 @@ class Step:
             vars(self)[_OUTPUT] = {"transform": transform}
         return self
 
-    @property
-    def n_features_in_(self) -> int:
-        return self._own_fit().columns.count
-
-    @property
-    def feature_names_in_(self) -> Array:
-        if (names := self._own_fit().columns.names) is None:
-            raise AttributeError("X had no column names; fit on a DataFrame to keep them")
-        return np.array(names, dtype=object)
-
     def _own_fit(self) -> FittedStep:
         if not self.__sklearn_is_fitted__():
             raise shared_with_sklearn(
@@ -193,7 +189,7 @@ class Step:
     def __sklearn_clone__(self) -> "Self":
         """By copying, since a user's own step need not store its arguments as they were given."""
         unfitted = copy.copy(self)
-        for passing in (_FIT, "_parent_callback_ctx"):  # a Pipeline sets that one while it fits
+        for passing in _LEFT_BY_A_FIT:
             vars(unfitted).pop(passing, None)
         return copy.deepcopy(unfitted)
 
