@@ -9,7 +9,7 @@ from unittest import mock
 import numpy as np
 from hypothesis import strategies as st
 
-from pls_core import LDA, PCA, PCADA, PCR, PLS, QDA, FewerComponentsWarning
+from pls_core import PCA, PCADA, PCR, PLS, FewerComponentsWarning
 from pls_core.core.losses import Entry
 from pls_core.linalg import costs, memory
 
@@ -19,8 +19,11 @@ ALGORITHMS = ["nipals", "simpls", "principal"]
 
 
 def routes_for(model, routes=FOLD_ROUTES):
-    """Those that this model can take. LDA and QDA never ask for one, and PCA has no folds."""
-    if isinstance(model, (LDA, QDA)):
+    """Those that this model can take. LDA and QDA never ask for one, and PCA has no folds.
+
+    Models that are made of others leave the routes to those.
+    """
+    if not hasattr(model, "transform"):
         return ["chosen"]
     if isinstance(model, PCA):
         routes = [route for route in routes if route in FIT_ROUTES]
@@ -123,6 +126,8 @@ def answers(model, X):
         ranks = [(first, *first.runners_up) for first in model.identify(X)]
         found["identified names"] = [[person.name for person in rank] for rank in ranks]
         found["identified scores"] = [[person.score for person in rank] for rank in ranks]
+    for name in {"linear_model_", "best_model_", "members_", "best_params_"} & set(found):
+        found[name] = repr(found[name])
     return {name: np.array(value) for name, value in found.items()}
 
 

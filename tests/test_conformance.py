@@ -14,6 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import pls_core
 from pls_core import (
+    EMSC,
+    EPO,
     LDA,
     MSC,
     PCA,
@@ -22,8 +24,19 @@ from pls_core import (
     PLS,
     PLSDA,
     QDA,
+    SIMCA,
     SNV,
+    Absorbance,
+    AutoPLS,
+    AutoPLSDA,
+    Baseline,
+    Crop,
+    Detrend,
+    KernelPLS,
+    Normalise,
+    Resample,
     SavitzkyGolay,
+    Search,
     Step,
     bootstrap,
     cross_validate,
@@ -56,6 +69,7 @@ MODELS = [
     PLS(3, scale="pareto"),
     PCA(),
     PCA(3, scale=True),
+    PCA(3, robust=True),
     PCR(),
     PCR(3),
     LDA(),
@@ -70,11 +84,26 @@ MODELS = [
     PCADA(),
     PCADA(3, QDA()),
     PCADA(3, LDA(0), scale=False),
+    KernelPLS(),
+    KernelPLS(3, gamma=0.02),
+    AutoPLS(),
+    AutoPLSDA(),
+    Search(PLS(), {"scale": [True, False]}),
+    Search(PLSDA(2), {"n_components": [1, 2], "keep": [None, 4]}),
 ]
 STEPS = [
     SNV(),
     MSC(),
     SavitzkyGolay(5),
+    Absorbance(0.01),
+    Baseline(100),
+    Crop((0, 3), (6, None)),
+    Detrend(1),
+    EMSC(1),
+    EPO(*np.random.default_rng(0).normal(size=(2, 3, 20))),
+    Normalise(),
+    Normalise("pqn"),
+    Resample(np.linspace(0, 12, 10)),
 ]
 
 EVERY = [*MODELS, *(kind(3, steps=[step]) for step in STEPS for kind in (PLS, PLSDA))]
@@ -89,6 +118,7 @@ each_example_takes_every_route = settings(max_examples=settings().max_examples /
 def sample(model, p, seed=0, n=24):
     """The columns' means differ, as those of spectra do; and steps, which cost rank, get more."""
     p += 8 * bool(getattr(model, "steps", None))
+    p = 20 if "EPO" in repr(model) else p
     X, y = (
         class_data(n, p, seed=seed, gap=0.5)
         if is_classifier(model)
@@ -101,7 +131,8 @@ def test_every_public_model_and_step_has_joined():
     public = [getattr(pls_core, name) for name in pls_core.__all__]
     classes = [kind for kind in public if inspect.isclass(kind) and kind is not Step]
     assert {kind for kind in classes if issubclass(kind, Step)} == set(map(type, STEPS))
-    assert {kind for kind in classes if hasattr(kind, "fit")} == set(map(type, MODELS))
+    models = {kind for kind in classes if hasattr(kind, "fit") and not issubclass(kind, Step)}
+    assert models == {*map(type, MODELS), SIMCA}  # which may name no class, so has its own tests
 
 
 @every_predictor
@@ -166,9 +197,8 @@ def test_a_loaded_model_gives_the_same_answers(model, p, tmp_path):
 def beyond_its_settings(model, error):
     """scikit-learn's tables are not spectra: a few columns, of which y may need any one."""
     steps = getattr(model, "steps", None)
-    if steps and re.match(
-        r"window is \d+; it must be at most|MSC needs", str(error.__context__ or error)
-    ):
+    too_narrow = r"window is|(E?MSC|Normalise) needs|degree is|(Crop|Resample|EPO) was given"
+    if steps and re.match(too_narrow, str(error.__context__ or error)):
         return True
     loses_columns = steps or isinstance(model, PCR) and model.n_components != "auto"
     line = traceback.extract_tb(error.__traceback__)[-1].line
@@ -199,12 +229,18 @@ OTHER_VALUES = {
     "shrinkage": (0.1, 0.9),
     "target": ("diagonal", "identity"),
     "priors": (None, [1, 2, 7]),
+    "robust": (True, False),
+    "kernel": ("rbf", "linear"),
+    "gamma": (0.01, 0.1),
+    "grid": ({"scale": [False]},),
 }
 
 
 def with_a_parameter_changed(fitted):
     """Copies of a fitted model, by what was changed in each."""
     for name, value in fitted.get_params(deep=True).items():
+        if name == "model":  # a search's, whose own parameters come too
+            continue
         other = next(other for other in OTHER_VALUES[name.split("__")[-1]] if other != value)
         yield name, copy.deepcopy(fitted).set_params(**{name: other})
     if getattr(fitted, "steps", None):
@@ -215,7 +251,7 @@ def with_a_parameter_changed(fitted):
 
 def all_that_a_fit_decides(model, X, y, path):
     found = {**answers(model, X), "summary": model.summary()}
-    if hasattr(model, "n_components_") and model.n_components_ < len(X) - 1:
+    if hasattr(model, "x_loadings_") and model.n_components_ < len(X) - 1:
         limits = diagnose(model, X, y, cv=3)
         found.update(t2_limit=limits.t2_limit, q_limit=limits.q_limit, q=limits.outliers(X).q)
     if isinstance(model, (PLS, PCR)):
@@ -232,7 +268,7 @@ def all_that_a_fit_decides(model, X, y, path):
 def test_parameters_change_nothing_until_the_next_fit(model, tmp_path):
     X, y = sample(model, 12)
     fitted = clone(model).fit(X, y)
-    expected = all_that_a_fit_decides(fitted, X, y, tmp_path / "model")
+    expected = all_that_a_fit_decides(copy.deepcopy(fitted), X, y, tmp_path / "model")
     for name, changed in with_a_parameter_changed(fitted):
         try:
             found = all_that_a_fit_decides(changed, X, y, tmp_path / "model")

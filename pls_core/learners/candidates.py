@@ -105,7 +105,10 @@ class Candidates(Learner):
         held, branches = HeldOut.blank(data, folds, len(entries)), []
         for number in places:
             learner = self.candidates[number].plain
-            if isinstance(learner, Preprocessed):
+            # A step that holds spectra of its own must see the steps before it.
+            if isinstance(learner, Preprocessed) and not any(
+                s.holds_spectra for s in learner.steps
+            ):
                 branches.append((number, learner.steps, learner.inner))
             else:
                 branches.append((number, (), learner))

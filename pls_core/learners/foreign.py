@@ -79,7 +79,7 @@ class Foreign(Learner):
             predicted = np.asarray(estimator.fitted.predict(rows))
             if isinstance(task, Classification):
                 codes[0, slots] = np.searchsorted(task.classes, predicted)
-                predicted = _class_scores(estimator.fitted, rows, task.classes, predicted)
+                predicted = class_scores(estimator.fitted, rows, task.classes, predicted)
             held.values[0, slots] = predicted.reshape(len(slots), -1)
             tick(1)
         return replace(held, codes=codes) if isinstance(task, Classification) else held
@@ -132,7 +132,7 @@ def _last_step(fitted: Any) -> Any:
     return _last_step(fitted[-1]) if hasattr(fitted, "named_steps") else fitted
 
 
-def _class_scores(fitted: Any, X: Any, classes: Array, predicted: Array) -> Array:
+def class_scores(fitted: Any, X: Any, classes: Array, predicted: Array) -> Array:
     """Log posteriors, or the nearest thing that the estimator offers."""
     if hasattr(fitted, "predict_proba"):
         own = np.log(np.maximum(fitted.predict_proba(X), np.finfo(float).tiny))

@@ -99,7 +99,7 @@ def map_rows(source: Source, function: Callable[[Array], Array]) -> Source:
     """`function` of the whole table, which treats each row alone. Lazy for a Dask array."""
     if not is_dask(source):
         return function(source)
-    sample = function(np.zeros((1, source.shape[1])))
+    sample = function(np.ones((1, source.shape[1])))
 
     def apply(chunk: Array) -> Array:
         return function(chunk) if len(chunk) else sample[:0]

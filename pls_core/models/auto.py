@@ -9,6 +9,7 @@ from ..core.tasks import Regression, Task
 from ..core.text import table
 from ..learners.auto.average import ClassAverage, Member, ResponseAverages
 from ..learners.auto.averaging import AveragedClassification, AveragedRegression
+from ..learners.auto.recipes import Recipe
 from ..learners.discriminate import Discriminate
 from ..learners.preprocessed import Prepared, Preprocessed
 from ..preprocessing.steps import Step, as_steps
@@ -172,8 +173,8 @@ def _summaries(members: Sequence[Member], response: str | None) -> list[MemberSu
 
 def _best_pls(model: Model, members: Sequence[Member], shell: Shell, task: Task) -> Shell:
     member = next(one for one in members if one.recipe.method == "PLS")
-    snapshot = model.snapshot
-    recipe = member.recipe
+    snapshot: Snapshot = model.snapshot
+    recipe: Recipe = member.recipe
     steps = [*as_steps(snapshot.settings.get_params(deep=False)["steps"]), *recipe.steps]
     count = max(member.fitted.n_components or 0, 1)
     settings = replace(

@@ -153,7 +153,7 @@ class Search(Model):
         def __getattr__(self, name: str) -> Any:
             if name.endswith("_") and not name.startswith("_"):
                 return getattr(self._winner[1], name)
-            raise AttributeError(f"this Search has no attribute {name!r}")
+            return object.__getattribute__(self, name)  # for its own error
 
     @property
     def _winner(self) -> tuple[dict[str, Any], Any]:

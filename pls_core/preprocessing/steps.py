@@ -11,6 +11,7 @@ import numpy as np
 from ..core import arguments
 from ..core.axis import Axis
 from ..core.columns import Columns
+from ..core.copies import identical_rows
 from ..core.dataset import Dataset
 from ..core.errors import NotFittedError, shared_with_sklearn
 from ..core.inputs import naming_bad_cells
@@ -262,7 +263,7 @@ def learn_steps(
 ) -> tuple[tuple[Transform, ...], Dataset]:
     """The steps as learned from the rows that have weight, and all the rows after them."""
     transforms: list[Transform] = []
-    raw = data.columns
+    raw, before = data.columns, data.X
     for step in steps:
         step = step.after(transforms, raw)
         transform = step.fixed(data.columns)
@@ -278,6 +279,9 @@ def learn_steps(
         X = apply_steps([transform], data.X)
         data = replace(data, X=X, columns=_columns_after(transform, data.columns, X))
         transforms.append(transform)
+    if steps and not blocks.is_dask(before) and (same := identical_rows(before)).max() < data.n - 1:
+        # A product's rounding depends on a row's place, and copies must still be known as such.
+        data = replace(data, X=data.X[np.unique(same, return_index=True)[1][same]])
     return tuple(transforms), data
 
 

@@ -51,14 +51,33 @@ from ..models.pls import PLS
 from ..models.plsda import PLSDA
 from ..models.qda import QDA
 from ..models.search import Search
-from ..preprocessing import MSC, SNV, SavitzkyGolay
+from ..preprocessing import (
+    EMSC,
+    EPO,
+    MSC,
+    SNV,
+    Absorbance,
+    Baseline,
+    Crop,
+    Detrend,
+    Normalise,
+    Resample,
+    SavitzkyGolay,
+)
+from ..preprocessing.baseline import LessBaseline
+from ..preprocessing.crop import KeptColumns
+from ..preprocessing.detrend import LessCurves
+from ..preprocessing.emsc import ExtendedScatter
 from ..preprocessing.local_polynomial import LocalPolynomial
+from ..preprocessing.normalise import MedianQuotient, UnitNorm
+from ..preprocessing.resample import Interpolation
 from ..reduction.projection import Projection, Reduction
 
 # Stored by their public names and arguments.
 PUBLIC: tuple[type, ...] = (
     AutoPLS, AutoPLSDA, KernelPLS, Search,
     LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, SIMCA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
+    Absorbance, Baseline, Crop, Detrend, EMSC, EPO, Normalise, Resample,
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
@@ -90,6 +109,13 @@ RECORDS: dict[str, tuple[type, str]] = {
         "x_energy=removed K ?, skips, x.mean 1 1 p, y.mean 1 1 q",
     ),
     "local polynomial": (LocalPolynomial, "window, degree, derivative, spacing, axis, skips"),
+    "kept columns": (KeptColumns, "kept m, axis"),
+    "interpolation": (Interpolation, "left m, right m, shares m, axis"),
+    "less curves": (LessCurves, "curves k p, axis"),
+    "extended scatter": (ExtendedScatter, "reference p, curves k p, axis"),
+    "less baseline": (LessBaseline, "smoothness, asymmetry, axis"),
+    "unit norm": (UnitNorm, "power, widths p, axis"),
+    "median quotient": (MedianQuotient, "reference p, axis"),
     "after steps": (Prepared, "transforms, columns, then=inner"),
     "scores": (Reduction, "projection, scores n K ?, projection.energy K"),
     "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),

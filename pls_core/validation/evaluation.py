@@ -21,7 +21,7 @@ from ..core.names import (
 from ..core.plans import Folds
 from ..core.targets import as_labels, require_some_weight
 from ..core.tasks import Classification, Regression
-from ..learners.foreign import Foreign, _class_scores
+from ..learners.foreign import Foreign, class_scores
 from ..linalg.arrays import Array
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
@@ -134,7 +134,7 @@ def _foreign(model: Any, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dat
     data, classes = _with_all_classes(data, y, np.asarray(model.classes_))
     # Asking for decision values can change a setting of the estimator.
     scorer = model if hasattr(model, "predict_proba") else copy.deepcopy(model)
-    scores = _class_scores(scorer, X, classes, predicted)
+    scores = class_scores(scorer, X, classes, predicted)
     return data, HeldOut(scores[None], reached, np.searchsorted(classes, predicted)[None])
 
 
