@@ -1,7 +1,7 @@
 """The learners of `AutoPLS` and `AutoPLSDA`.
 
-A member's weight is proportional to its held-out loss to the power -¾√n. Those losses share the
-scales and the screening, so they serve only as weights, and are never shown as an error.
+A member's weight goes as its held-out loss to the power -¾√n, for n groups. Those losses
+share the scales and the screening, so they serve only as weights, and are never shown.
 """
 
 from collections.abc import Sequence
@@ -131,7 +131,8 @@ def _pls(data: Dataset, recipe: Recipe, head: Head) -> Judged:
 def _weighted(judged: Sequence[Judged], data: Dataset, least_loss: float) -> list[Member]:
     """Heaviest first. The best PLS model stays whatever its weight, to be looked at."""
     recipes, models, losses = zip(*judged)
-    power = _POWER * np.sqrt(sample_numbers(data).max() + 1)
+    assert data.groups is not None
+    power = _POWER * np.sqrt(data.groups.max() + 1)
     logs = -power * np.log(np.nan_to_num(losses, nan=np.inf) + least_loss)
     weights = _shares(logs, np.ones(len(logs), bool))
     fallbacks = _shares(logs, np.array([recipe.is_linear for recipe in recipes]))
