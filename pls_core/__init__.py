@@ -14,9 +14,11 @@ _NAMES = {
     "inspection.intervals": "CoefficientIntervals bootstrap jackknife",
     "inspection.outliers": "Outliers",
     "inspection.simca": "SIMCA",
+    "inspection.stability": "Stability stability",
     "models.auto": "AutoPLS AutoPLSDA",
     "models.kernel_pls": "KernelPLS",
     "models.lda": "LDA",
+    "models.opls": "OPLS OPLSDA",
     "models.pca": "PCA",
     "models.pcada": "PCADA",
     "models.pcr": "PCR",
@@ -24,9 +26,10 @@ _NAMES = {
     "models.plsda": "PLSDA",
     "models.qda": "QDA",
     "models.search": "Search",
+    "models.sparse": "SparsePLS SparsePLSDA",
     "preprocessing": (
-        "Absorbance Baseline Crop Detrend EMSC EPO MSC Normalise Resample SNV SavitzkyGolay Step "
-        "Transform preprocess"
+        "Absorbance Baseline Crop Detrend EMSC EPO Filter Impute Log MSC Normalise Resample SNV "
+        "SavitzkyGolay Step Transform preprocess"
     ),
     "storage": "load save",
     "synthetic": "Spectra make_spectra",
@@ -44,12 +47,13 @@ _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()
 __all__ = [
     "Absorbance", "AutoPLS", "AutoPLSDA", "Baseline", "ClassificationResult",
     "CoefficientIntervals", "Columns", "Comparison", "Crop", "Dataset", "Detrend", "Diagnostics",
-    "EMSC", "EPO", "FewerComponentsWarning", "KernelPLS", "LDA", "MSC", "Normalise",
-    "NotFittedError", "Outliers", "PCA", "PCADA", "PCR", "PLS", "PLSDA", "PermutationResult",
-    "PredictionInterval", "QDA", "RegressionResult", "Resample", "Result", "SIMCA", "SNV",
-    "SavitzkyGolay", "Search", "Spectra", "Step", "Transform", "bootstrap", "compare",
-    "cross_validate", "diagnose", "evaluate", "jackknife", "kennard_stone", "load", "make_spectra",
-    "permutation_test", "preprocess", "save",
+    "EMSC", "EPO", "FewerComponentsWarning", "Filter", "Impute", "KernelPLS", "LDA", "Log", "MSC",
+    "Normalise", "NotFittedError", "OPLS", "OPLSDA", "Outliers", "PCA", "PCADA", "PCR", "PLS",
+    "PLSDA", "PermutationResult", "PredictionInterval", "QDA", "RegressionResult", "Resample",
+    "Result", "SIMCA", "SNV", "SavitzkyGolay", "Search", "SparsePLS", "SparsePLSDA", "Spectra",
+    "Stability", "Step", "Transform", "bootstrap", "compare", "cross_validate", "diagnose",
+    "evaluate", "jackknife", "kennard_stone", "load", "make_spectra", "permutation_test",
+    "preprocess", "save", "stability",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -61,9 +65,11 @@ if TYPE_CHECKING:
     from .inspection.intervals import CoefficientIntervals, bootstrap, jackknife
     from .inspection.outliers import Outliers
     from .inspection.simca import SIMCA
+    from .inspection.stability import Stability, stability
     from .models.auto import AutoPLS, AutoPLSDA
     from .models.kernel_pls import KernelPLS
     from .models.lda import LDA
+    from .models.opls import OPLS, OPLSDA
     from .models.pca import PCA
     from .models.pcada import PCADA
     from .models.pcr import PCR
@@ -71,6 +77,7 @@ if TYPE_CHECKING:
     from .models.plsda import PLSDA
     from .models.qda import QDA
     from .models.search import Search
+    from .models.sparse import SparsePLS, SparsePLSDA
     from .preprocessing import (
         EMSC,
         EPO,
@@ -80,6 +87,9 @@ if TYPE_CHECKING:
         Baseline,
         Crop,
         Detrend,
+        Filter,
+        Impute,
+        Log,
         Normalise,
         Resample,
         SavitzkyGolay,
