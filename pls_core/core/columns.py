@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..linalg.arrays import Array
 from .axis import Axis, axis_of_names
 from .inputs import Names
 
@@ -16,6 +19,9 @@ class Columns:
         How many there are, and a tuple of their names or None.
     given_axis
         Their `Axis`, where it is not to be read from the names.
+    places, derived
+        Their places in the user's table, if a step has dropped some; and whether a step has made
+        them anew. Read both through `origins`.
 
     Example
     -------
@@ -28,6 +34,8 @@ class Columns:
     count: int
     names: Names = None
     given_axis: Axis | None = None
+    places: Array | None = None
+    derived: bool = False
 
     def __post_init__(self) -> None:
         if self.given_axis is not None and len(self.given_axis.positions) != self.count:
@@ -42,6 +50,13 @@ class Columns:
         if self.given_axis is not None or not self.names:
             return self.given_axis
         return axis_of_names(tuple(self.names))
+
+    @property
+    def origins(self) -> Array | None:
+        """(count,) the place of each in the user's table. None once a step has made new ones."""
+        if self.derived:
+            return None
+        return np.arange(self.count) if self.places is None else self.places
 
 
 class Version1Columns(Columns):

@@ -84,7 +84,8 @@ class KeptColumns(Transform):
 
     def gives(self, columns: Columns) -> Columns:
         names = columns.names and tuple(columns.names[j] for j in self.kept)
-        return Columns(len(self.kept), names, self.axis)
+        places = self.kept if columns.places is None else columns.places[self.kept]
+        return Columns(len(self.kept), names, self.axis, places, columns.derived)
 
 
 def _is_range(pair: Any) -> bool:

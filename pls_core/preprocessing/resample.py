@@ -82,6 +82,5 @@ class Interpolation(Transform):
         return result
 
     def gives(self, columns: Columns) -> Columns:
-        return Columns(
-            len(self.left), columns.names and names_at(self.axis, columns.names), self.axis
-        )
+        names = columns.names and names_at(self.axis, columns.names)
+        return Columns(len(self.left), names, self.axis, derived=True)

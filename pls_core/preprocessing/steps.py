@@ -298,7 +298,15 @@ def _learn_checked(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transfor
 
 def _columns_after(transform: Transform, columns: Columns, result: Source) -> Columns:
     given = transform.gives(columns)
-    return given if given.count == result.shape[1] else Columns(result.shape[1])
+    if given.count != result.shape[1]:
+        return Columns(result.shape[1], derived=True)
+    traced = given.places is not None and len(given.places) == given.count
+    if given is columns or given.derived or traced:
+        return given
+    # A user's `gives` need not say where its columns come from.
+    if given.count == columns.count:
+        return replace(given, places=columns.places, derived=columns.derived)
+    return replace(given, places=None, derived=True)
 
 
 def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:

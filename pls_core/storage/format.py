@@ -81,7 +81,7 @@ PUBLIC: tuple[type, ...] = (
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "columns": (Columns, "count, names, axis=given_axis"),
+    "columns": (Columns, "count, names, axis=given_axis, places p ?, derived"),
     "columns of version 1": (Version1Columns, "count, names"),
     "axis": (Axis, "positions p"),
     "schema": (Schema, "columns, task"),
