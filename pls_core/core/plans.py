@@ -8,6 +8,7 @@ import numpy as np
 
 from ..linalg import memory
 from ..linalg.arrays import Array
+from .copies import find_copies
 from .dataset import Dataset
 
 IGNORED = -1  # no fit of this partition trains on the row
@@ -138,6 +139,16 @@ class Draws(Plan):
 
     def __init__(self, numbers: Array, groups: Array | None, n: int, seed: int) -> None:
         self._numbers, self._groups, self._n, self._seed = numbers, groups, n, seed
+
+    @classmethod
+    def of(cls, data: Dataset, count: int, seed: int) -> "Draws":
+        """Without groups, a row and its copies are drawn as one."""
+        groups = data.groups
+        if groups is not None and np.count_nonzero(np.bincount(groups, data.row_weights)) < 2:
+            raise ValueError(
+                "all the rows are in one group, so every draw is the same; give at least two groups"
+            )
+        return cls(np.arange(count), find_copies(data) if groups is None else groups, data.n, seed)
 
     def __len__(self) -> int:
         return len(self._numbers)

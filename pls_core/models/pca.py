@@ -35,7 +35,7 @@ class PCA(Reducing):
         A number; a share of the variance, between 0 and 1; or None for all that X holds.
     scale
         True divides each column by its standard deviation, and "pareto" by the square root of it.
-    steps, missing
+    steps, missing, blocks
         As for `PLS`.
     robust
         True leaves out the rows that lie far from the rest, up to about a quarter of them, so
@@ -50,7 +50,8 @@ class PCA(Reducing):
     inliers_
         (n,) with `robust`, True for the training rows that the fit kept.
     n_components_, x_mean_, x_scale_, x_rotations_, x_loadings_, x_variance_ratio_,
-    n_features_in_, feature_names_in_
+    n_features_in_, feature_names_in_,
+    block_importance_
         As for `PLS`.
 
     Example
@@ -67,6 +68,7 @@ class PCA(Reducing):
     steps: parts.Steps = None
     missing: parts.Missing = "error"
     robust: bool = False
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         wanted = self.n_components
@@ -79,7 +81,9 @@ class PCA(Reducing):
         count, share = (int(wanted or 0), None) if is_count(wanted) else (None, wanted)
         require(isinstance(self.robust, (bool, np.bool_)), "robust", self.robust, "True or False")
         scale = as_scale(self.scale)
-        learner = parts.reduced(Pca(scale), Scores(share), count, self.steps, self.missing)
+        learner = parts.reduced(
+            Pca(scale), Scores(share), count, self.steps, self.missing, self.blocks
+        )
         return Trimmed(learner, scale) if self.robust else learner
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> "Self":
@@ -124,3 +128,5 @@ class PCA(Reducing):
     @property
     def mean_(self) -> Array:
         return self.x_mean_
+
+    block_importance_ = parts.block_importance

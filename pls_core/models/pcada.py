@@ -22,13 +22,14 @@ class PCADA(Classifier, Reducing):
 
     Arguments
     ---------
-    n_components, classifier, priors, scale, steps, missing
+    n_components, classifier, priors, scale, steps, missing, blocks
         As for `PLSDA`.
 
     Attributes
     ----------
     classes_, temperature_, n_components_, x_mean_, x_scale_, x_rotations_, x_scores_, x_loadings_,
-    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_
+    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_,
+    block_importance_, coef_, intercept_
         As for `PLSDA`.
 
     Example
@@ -46,15 +47,21 @@ class PCADA(Classifier, Reducing):
     priors: Priors = None
     steps: parts.Steps = None
     missing: parts.Missing = "error"
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         reducer, head = (
             Pca(as_scale(self.scale)),
             Discriminate(on_scores(self.classifier, self.priors), supervised=False),
         )
-        return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
+        return parts.predictor(
+            reducer, head, self.n_components, self.steps, self.missing, self.blocks
+        )
 
     temperature_ = attributes.temperature
     x_scores_ = attributes.x_scores
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio
+    block_importance_ = parts.block_importance
+    # coef_ = attributes.class_coef
+    # intercept_ = attributes.class_intercept

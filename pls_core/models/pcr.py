@@ -19,13 +19,14 @@ class PCR(Regressor, Reducing):
 
     Arguments
     ---------
-    n_components, scale, steps, missing
+    n_components, scale, steps, missing, blocks
         As for `PLS`.
 
     Attributes
     ----------
     coef_, intercept_, n_components_, x_mean_, x_scale_, x_rotations_, x_scores_, x_loadings_,
-    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_
+    y_loadings_, x_variance_ratio_, y_variance_ratio_, n_features_in_, feature_names_in_,
+    block_importance_
         As for `PLS`.
 
     Example
@@ -41,10 +42,13 @@ class PCR(Regressor, Reducing):
     _: KW_ONLY
     steps: parts.Steps = None
     missing: parts.Missing = "error"
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         reducer = Pca(as_scale(self.scale))
-        return parts.predictor(reducer, LeastSquares(), self.n_components, self.steps, self.missing)
+        return parts.predictor(
+            reducer, LeastSquares(), self.n_components, self.steps, self.missing, self.blocks
+        )
 
     partial_fit = streaming.partial_fit
     coef_ = attributes.coef
@@ -52,3 +56,4 @@ class PCR(Regressor, Reducing):
     x_scores_ = attributes.x_scores
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio
+    block_importance_ = parts.block_importance

@@ -1,12 +1,9 @@
 """Partial least squares regression."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from ..core.learner import Learner
-from ..learners.completing import Completing
 from ..learners.least_squares import LeastSquares
-from ..reduction.skipping import Skipping
 from . import attributes, parts, streaming
 from .reducing import Reducing
 from .roles import Regressor
@@ -36,6 +33,9 @@ class PLS(Regressor, Reducing):
     missing
         "error" refuses NaN; "skip" works over the observed cells of X, and takes NaN in y as
         not measured.
+    blocks
+        A dict of the names or numbers of each block's columns. Once scaled, every block is given
+        the same total variance, so that a wide one does not drown a narrow one.
 
     Attributes
     ----------
@@ -47,14 +47,16 @@ class PLS(Regressor, Reducing):
         (p,) the standardised X is ``(X - x_mean_) / x_scale_``.
     x_weights_, x_rotations_
         (p, K) the vectors w, and the unit directions that take the standardised X to scores.
-    x_scores_
-        (n, K) the scores of the training rows.
+    x_scores_, y_scores_
+        (n, K) the scores t of the training rows; and u = Y q / q'q, for what is left of Y.
     x_loadings_, y_loadings_
         (p, K) and (q, K) slopes of the standardised X and Y on the scores.
     x_variance_ratio_, y_variance_ratio_
         (K,) the share of each that a component explains.
     vip_, selectivity_ratio_, support_
         For each variable: two measures of its importance, and whether it is in use.
+    block_importance_
+        With `blocks`, each one's share of the squared VIP.
     n_features_in_, feature_names_in_
         The number of columns of X, and their names if it was a frame.
 
@@ -74,13 +76,13 @@ class PLS(Regressor, Reducing):
     keep: int | None = None
     steps: parts.Steps = None
     missing: parts.Missing = "error"
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
-        reducer: Any = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
-        missing = self.missing
-        if self.allows_unmeasured:  # this reducer sees to all the gaps, those of X included
-            reducer, missing = Completing(reducer.scale, Skipping(reducer.scale, reducer)), "error"
-        return parts.predictor(reducer, LeastSquares(), self.n_components, self.steps, missing)
+        reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
+        return parts.predictor(
+            reducer, LeastSquares(), self.n_components, self.steps, self.missing, self.blocks
+        )
 
     @property
     def allows_unmeasured(self) -> bool:
@@ -96,3 +98,4 @@ class PLS(Regressor, Reducing):
     vip_ = attributes.vip
     support_ = attributes.support
     selectivity_ratio_ = attributes.selectivity_ratio
+    block_importance_ = parts.block_importance

@@ -30,7 +30,7 @@ class PLSDA(Classifier, Reducing):
         As for `LDA`. With "equal", a small class counts as much as a large one.
     coding
         "one-hot", or "baek" for the paper's coding, which depends on the class that sorts last.
-    n_components, algorithm, scale, keep, steps, missing
+    n_components, algorithm, scale, keep, steps, missing, blocks
         As for `PLS`.
 
     Attributes
@@ -41,7 +41,8 @@ class PLSDA(Classifier, Reducing):
         Fitted to rows held out inside `fit`. It changes probabilities, and never a label.
     n_components_, x_mean_, x_scale_, x_weights_, x_rotations_, x_scores_, x_loadings_,
     y_loadings_, x_variance_ratio_, y_variance_ratio_, vip_, selectivity_ratio_, support_,
-    n_features_in_, feature_names_in_
+    n_features_in_, feature_names_in_,
+    block_importance_, coef_, intercept_
         As for `PLS`, with the coded labels as Y.
 
     Example
@@ -62,12 +63,15 @@ class PLSDA(Classifier, Reducing):
     keep: int | None = None
     steps: parts.Steps = None
     missing: parts.Missing = "error"
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         require_choice("coding", self.coding, CODINGS)
         reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
         head = Discriminate(on_scores(self.classifier, self.priors), self.coding)
-        return parts.predictor(reducer, head, self.n_components, self.steps, self.missing)
+        return parts.predictor(
+            reducer, head, self.n_components, self.steps, self.missing, self.blocks
+        )
 
     temperature_ = attributes.temperature
     x_scores_ = attributes.x_scores
@@ -77,3 +81,6 @@ class PLSDA(Classifier, Reducing):
     vip_ = attributes.vip
     support_ = attributes.support
     selectivity_ratio_ = attributes.selectivity_ratio
+    block_importance_ = parts.block_importance
+    # coef_ = attributes.class_coef
+    # intercept_ = attributes.class_intercept

@@ -33,7 +33,7 @@ class Observed:
         used = weights > 0
         X, weights = np.asarray(X[used], dtype=float), weights[used]
         standard, y = standardise(Y[None, used], weights[None, None], scale.y)
-        return cls(_observed_scaling(X, ~np.isnan(X), weights, scale.x), y, X, standard[0], weights)
+        return cls(observed_scaling(X, weights, scale.x), y, X, standard[0], weights)
 
     def filled_with_means(self) -> "Observed":
         means = (self.x.shift + self.x.mean)[0]
@@ -68,7 +68,9 @@ class Observed:
         return found.leading(count)
 
 
-def _observed_scaling(X: Array, seen: Array, weights: Array, power: float) -> Scaling:
+def observed_scaling(X: Array, weights: Array, power: float) -> Scaling:
+    X = np.asarray(X, dtype=float)
+    seen = ~np.isnan(X)
     shift = np.nan_to_num(X[seen.argmax(axis=0), np.arange(X.shape[1])])
     centred = np.where(seen, X - shift, 0.0)
     counts = weights @ seen

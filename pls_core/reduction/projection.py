@@ -22,7 +22,7 @@ class Projection:
     loadings: Array  # (K, p)
     y_loadings: Array  # (K, q), for the standardised Y
     energy: Array  # (K,) t't
-    iterated: Array | None = None  # (K, p) the weights w, if the fit skipped missing cells
+    iterated: Array | None = None  # (K, p) the weights w, if they are sparse or cells were missing
     removed: Array | None = None  # (K,) the part of Z'Z's trace that each of its steps removed
     skips: bool = False  # whether new rows may have missing cells
 
@@ -35,7 +35,9 @@ class Projection:
         for fit, k in enumerate(found.counts.tolist()):
             x, y, b = operator.x.of_fit(fit), operator.y.of_fit(fit), rotations[fit, :k]
             p = b if loadings is rotations else loadings[fit, :k]
-            projections.append(cls(x, y, b, p, found.y_loadings[fit, :k], found.energy[fit, :k, 0]))
+            q, energy = found.y_loadings[fit, :k], found.energy[fit, :k, 0]
+            w = None if found.weights is None else found.weights[fit, :k]
+            projections.append(cls(x, y, b, p, q, energy, w))
         return projections
 
     def __len__(self) -> int:

@@ -18,6 +18,7 @@ class Components:
     scores: Array | None  # (B, K, n) t = Z b for all rows, if the operator gave them
     counts: Array  # (B,) how many were found
     sound: Array  # (B,) False where the operator lacked the digits, and the fit must be redone
+    weights: Array | None = None  # (B, K, p) w, where the directions do not give them
 
     def cut(self, counts: Array, sound: Array) -> "Components":
         """Zero, in place, what lies beyond these counts."""

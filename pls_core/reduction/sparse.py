@@ -1,0 +1,103 @@
+"""Sparse PLS (Lê Cao and others 2008): NIPALS, with each weight vector soft-thresholded.
+
+From the leading singular pair of C = Z'Y, it alternates w ∝ soft(C v) and v ∝ soft(C'w) until they
+settle. soft takes from each entry the size of the largest that is not kept.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..linalg import tolerances
+from ..linalg.arrays import Array, Source, ratio, squares
+from ..linalg.costs import Job
+from ..linalg.eigen import dominant_vectors
+from ..linalg.gram import Gram
+from ..linalg.operator import Operator
+from .engine.components import Components
+from .engine.cross_product import CrossProduct
+from .engine.extraction import Extraction
+from .engine.linear import Linear
+
+_MOST_ITERATIONS, _MOST_SHORTLISTS = 500, 10
+_SETTLED = 1e-12  # the change in the unit vector v
+# The iteration runs on the strongest variables: this many times those kept, and this many more.
+_SHORTLIST, _SPARE = 3, 100
+
+
+@dataclass(frozen=True)
+class SparsePls(Linear):
+    """Counts are for each component; the last one serves all that follow."""
+
+    counts_responses = True
+    keep: tuple[int, ...]
+    keep_y: tuple[int, ...] | None = None
+
+    def job(self, X: Source, q: int, most: int) -> Job:
+        return replace(super().job(X, q, most), kept=1)  # a threshold needs the variables
+
+    def run(
+        self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
+    ) -> tuple[Operator, Components]:
+        operator = operator.through if isinstance(operator, Gram) else operator
+        run, weights = Extraction(operator, most, careful, floor), []
+        C = CrossProduct(run.cross_product().columns)
+        for k in range(most):
+            keep_y = self.keep_y[: k + 1][-1] if self.keep_y else C.columns.shape[1]
+            weights.append(_sparse_weights(C.columns, self.keep[: k + 1][-1], keep_y))
+            p, Yt = run.add(run.orthogonalised(weights[-1]), C)
+            C.subtract(p, Yt.mT)  # C - (t't) p q'
+            if careful:
+                C = CrossProduct(run.refreshed(C).columns)
+        return operator, replace(run.components(), weights=np.concatenate(weights, axis=1))
+
+
+def _sparse_weights(C: Array, keep: int, keep_y: int) -> Array:
+    """(B, 1, p) unit vectors, from C (B, q, p)."""
+    if C.shape[1] == 1:
+        return _soft(C, keep)
+    v, size = dominant_vectors(np.nan_to_num(C @ C.mT)), _SHORTLIST * keep + _SPARE
+    if size >= C.shape[2]:
+        return _soft(_settled(C, v, keep, keep_y) @ C, keep)
+    weights, active = np.empty((len(C), 1, C.shape[2])), np.arange(len(C))
+    strengths = v @ C
+    for _ in range(_MOST_SHORTLISTS):
+        listed = np.argpartition(np.abs(strengths), -size)[..., -size:]
+        v = _settled(np.take_along_axis(C, listed, axis=2), v, keep, keep_y)
+        strengths = v @ C
+        weights[active] = _soft(strengths, keep)
+        # Done once no variable off the list would be kept, or would set the threshold.
+        others = np.abs(strengths)
+        least = np.partition(np.take_along_axis(others, listed, axis=2), -keep - 1)[:, 0, -keep - 1]
+        np.put_along_axis(others, listed, 0, axis=2)
+        if not (going := others.max(axis=(1, 2)) > least).any():
+            break
+        C, v, strengths, active = C[going], v[going], strengths[going], active[going]
+    return weights
+
+
+def _settled(C: Array, v: Array, keep: int, keep_y: int) -> Array:
+    """Each fit stops on its own, so its answer does not depend on the rest of the batch."""
+    settled, active = v.copy(), np.arange(len(C))
+    for _ in range(_MOST_ITERATIONS):
+        before, v = v, _soft(_soft(v @ C, keep) @ C.mT, keep_y)
+        settled[active] = v
+        if not (going := squares(v - before)[:, 0] > _SETTLED**2).all():
+            if not going.any():
+                break
+            C, v, active = C[going], v[going], active[going]
+    return settled
+
+
+def _soft(values: Array, keep: int) -> Array:
+    """Thresholded to `keep` entries along the last axis, and of unit length."""
+    if keep < values.shape[2]:
+        sizes = np.abs(values)
+        top = np.partition(sizes, -keep - 1)[..., -keep - 1 :]
+        tie = tolerances.TIE * top.max(axis=2, keepdims=True)
+        # Where the largest tie with the threshold, as copies of a column do, they share the place.
+        bar = np.minimum(top[..., :1], (1 - 1e3 * tolerances.TIE) * top.max(axis=2, keepdims=True))
+        sizes -= bar
+        sizes *= sizes > tie
+        values = np.copysign(sizes, values, out=sizes)
+    return np.asarray(values * ratio(1.0, np.sqrt(squares(values)))[..., None])
