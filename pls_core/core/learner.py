@@ -38,6 +38,12 @@ class Fitted:
         """(E, m, outputs) the values of these entries, none of them beyond the one fitted."""
         return np.array([self.values(rows, entry.n_components) for entry in entries])
 
+    def misses(
+        self, rows: Array, entries: Sequence[Entry], codes: Array, data: Dataset
+    ) -> Array | None:
+        """(E, m) as in `HeldOut`, for rows of `data` with these true classes."""
+        return None
+
     def extrapolates(self, rows: Array) -> Array:
         """(m,) True where the model itself knows that a row lies beyond what it was taught."""
         return np.zeros(len(rows), bool)
@@ -54,6 +60,7 @@ class HeldOut:
     values: Array  # (E, M, outputs)
     reached: Array  # (fits,) the components that each fit found or chose; -1 if it has none
     codes: Array | None = None  # (E, M) classes, from a model whose values do not decide them
+    misses: Array | None = None  # (E, M) from a classifier with components: Q² is 1 - their mean
 
     def predicted(self, task: Task) -> Array:
         """Encoded as the task's y is."""
@@ -73,9 +80,17 @@ class HeldOut:
         fits, parts = zip(*pieces)
         values = np.hstack([part.values for part in parts])[:, slots]
         reached = np.concatenate([part.reached for part in parts])[np.concatenate(fits).argsort()]
-        if parts[0].codes is None:
-            return cls(values, reached)
-        return cls(values, reached, np.hstack([part.codes for part in parts])[:, slots])
+        extras: list[list[Any]] = [[p.codes for p in parts], [p.misses for p in parts]]
+        whole = (None if any(a is None for a in e) else np.hstack(e)[:, slots] for e in extras)
+        return cls(values, reached, *whole)
+
+    def with_misses(self, where: Any, misses: Array | None) -> "HeldOut":
+        """With these written at an index into (E, M). Those that nobody writes stay NaN."""
+        if misses is None:
+            return self
+        every = np.full(self.values.shape[:2], np.nan) if self.misses is None else self.misses
+        every[where] = misses
+        return HeldOut(self.values, self.reached, self.codes, every)
 
 
 class Learner:
@@ -116,6 +131,8 @@ class Learner:
             for part in memory.chunks(len(slots), data.X.shape[1], memory.BLOCK):
                 rows = np.asarray(data.X[folds.rows[slots[part]]])
                 held.values[:, slots[part]] = fitted.each(rows, entries)
+                misses = fitted.misses(rows, entries, data.y[folds.rows[slots[part]]], data)
+                held = held.with_misses(np.s_[:, slots[part]], misses)
             if fitted.n_components is not None:
                 held.reached[fit] = fitted.n_components
             tick(1)

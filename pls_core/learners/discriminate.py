@@ -1,6 +1,6 @@
 """The head that classifies scores."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from ..core.dataset import Dataset
+from ..core.learner import HeldOut
 from ..core.losses import Brier, Curve, Entry, Loss
 from ..core.plans import Folds
 from ..core.tasks import Task
@@ -24,6 +25,7 @@ from ..reduction.geometry import Geometry, left_within
 from ..reduction.projection import Reduction
 from ..reduction.reducer import Reducer
 from .head import Head
+from .indicators import indicator_misses, indicator_scales
 
 _LEAST_GAP = 1e-3  # the share of a rival's gap that calibration must leave
 
@@ -58,6 +60,11 @@ class ScoreClassifier(Reduction):
             fitted = self.discriminant if k == K else self.classifier.fit(self.moments.leading(k))
             logits.append(fitted.values(scores[:, :k]))
         return np.array(logits)
+
+    def misses(self, rows: Array, entries: Sequence[Entry], codes: Array, data: Dataset) -> Array:
+        scores, scales = _at_least_one(self.projection.scores(rows)), indicator_scales(data)
+        counts = np.array([entry.n_components or scores.shape[1] for entry in entries])
+        return indicator_misses(self.moments, scores[None], codes[None], scales, counts)[:, 0]
 
     def calibrated(self, curve: Curve) -> "ScoreClassifier":
         if curve.temperatures is None:
@@ -109,10 +116,26 @@ class Discriminate(Head):
             anchor=np.where(np.isfinite(log_priors), log_priors, 0.0),
         )
 
-    def write(
-        self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
-    ) -> None:
-        most, totals = int(counts[-1]), {}  # the moments of the partition in hand
+    def filled(
+        self, held: HeldOut, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
+    ) -> HeldOut:
+        classifier, scales = self.classifier.for_task(data.task), indicator_scales(data)
+        misses = np.empty(held.values.shape[:2])
+        for fits, moments, scores in self._scored(batches, data, folds, int(counts[-1])):
+            slots, (rows, real) = folds.slots(fits)[0], folds.held_rows(fits)
+            scores = scores[:, : real.shape[1]]
+            for entry, k in enumerate(counts):
+                discriminant = classifier.fit(moments.leading(k))
+                held.values[entry, slots] = discriminant.batch_logits(scores[..., :k])[real]
+            codes = np.take_along_axis(folds.targets(fits, data.y), rows, axis=1)
+            misses[:, slots] = indicator_misses(moments, scores, codes, scales, counts)[:, real]
+        return replace(held, misses=misses)
+
+    def _scored(
+        self, batches: Iterable[Batch], data: Dataset, folds: Folds, most: int
+    ) -> Iterator[tuple[Array, ClassMoments, Array]]:
+        """Some fits' numbers, the moments of their scores, and their held-out scores (B, h, K)."""
+        totals: dict[int, ClassMoments] = {}  # the moments of the partition in hand
         units = Units.few_in(data, folds) if self._hears_noise else None
         for batch in batches:
             held = None if units else batch.scores_left_out()
@@ -126,13 +149,13 @@ class Discriminate(Head):
                 if sound.any():
                     if self._hears_noise:
                         moments = self._with_noise(moments, batch.geometry[sound])
-                    self._classify(values, moments, held[sound], fits[sound], data, folds, counts)
+                    yield fits[sound], moments, held[sound]
                 batch = ProjectedBatch(fits[~sound], list(compress(models, ~sound)), data.X, most)
             for fits, scores in batch.all_scores():
                 codes, weights = folds.targets(fits, data.y), folds.weights(fits, data.weights)
                 moments = self._moments(batch, fits, scores, codes, weights, data, units)
                 held = scores[np.arange(len(fits))[:, None], folds.held_rows(fits)[0]]
-                self._classify(values, moments, held, fits, data, folds, counts)
+                yield fits, moments, held
 
     @property
     def _hears_noise(self) -> bool:
@@ -181,22 +204,6 @@ class Discriminate(Head):
             coded = class_responses(classes, moments.counts[0], self.coding)
         left = left or Leftover.of_rows(geometry, moments.counts)
         return with_noise(moments, geometry, left, coded if self.supervised else None)
-
-    def _classify(
-        self,
-        values: Array,
-        moments: ClassMoments,
-        held: Array,
-        fits: Array,
-        data: Dataset,
-        folds: Folds,
-        counts: Array,
-    ) -> None:
-        slots, real = folds.slots(fits)[0], folds.held_rows(fits)[1]
-        classifier = self.classifier.for_task(data.task)
-        for entry, k in enumerate(counts):
-            discriminant = classifier.fit(moments.leading(k))
-            values[entry, slots] = discriminant.batch_logits(held[:, : real.shape[1], :k])[real]
 
 
 def _at_least_one(scores: Array) -> Array:

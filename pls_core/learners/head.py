@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..core.dataset import Dataset
+from ..core.learner import HeldOut
 from ..core.losses import Loss, SquaredError
 from ..core.plans import Folds
 from ..core.tasks import Task
@@ -41,6 +42,13 @@ class Head:
     def of_projection(self, projection: Projection) -> Reduction | None:
         """The result of `fit`, from a head that needs no rows for it."""
         return None
+
+    def filled(
+        self, held: HeldOut, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
+    ) -> HeldOut:
+        """A blank result, filled in. A head with more to say than `write` can overrides this."""
+        self.write(held.values, batches, data, folds, counts)
+        return held
 
     def write(
         self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array

@@ -102,8 +102,7 @@ class Reduced(Learner):
                 held.reached[batch.fits] = batch.counts
                 tick(len(batch.fits))
 
-        self.head.write(held.values, counted(), data, folds, counts)
-        return held
+        return self.head.filled(held, counted(), data, folds, counts)
 
     def _most(self, schema: Schema, entry: Entry) -> int:
         most = max(1, min(entry.n_components or self.n_components or schema.rank, schema.rank))

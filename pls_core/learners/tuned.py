@@ -48,9 +48,11 @@ class Tuned(Wrapper):
         chosen = sorted(set(choices), key=lambda entry: (entry.n_components or 0, entry.candidate))
         held = self.inner.held_out(data, folds, chosen)
         places = np.array([chosen.index(entry) for entry in choices])
-        values = held.values[places[folds.fits], np.arange(len(folds.rows))]
+        own = places[folds.fits][None], np.arange(len(folds.rows))
         reached = np.minimum(held.reached, [entry.n_components or -1 for entry in choices])
-        return HeldOut(values[None], reached)
+        return HeldOut(
+            held.values[own], reached, misses=None if held.misses is None else held.misses[own]
+        )
 
     def absorb(self, stream: Stream | None, chunk: Dataset, dealt: bool = False) -> Any:
         return self.inner.absorb(stream, chunk, dealt=True)

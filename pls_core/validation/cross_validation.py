@@ -34,6 +34,7 @@ class _Options(TypedDict, total=False):
     sample_weight: Any
     repeats: int
     seed: int
+    calibrate: bool
     executor: Any
     progress: bool
 
@@ -76,6 +77,7 @@ def cross_validate(
     sample_weight: Any = None,
     repeats: int = 1,
     seed: int = 0,
+    calibrate: bool = False,
     executor: Any = None,
     progress: bool = True,
 ) -> RegressionResult | ClassificationResult:
@@ -98,6 +100,9 @@ def cross_validate(
         How often each row occurs. Used in the fits and in the errors.
     repeats
         How many times to deal the folds afresh.
+    calibrate
+        Whether each fold of a classifier also learns its temperature, from inner folds. That costs
+        a whole `fit` a fold, and changes only the result's `probabilities`.
     executor
         A `concurrent.futures` executor to spread the folds over.
     progress
@@ -126,10 +131,30 @@ def cross_validate(
                 "its last prediction"
             )
         )
-    pairs = _pairs(data, folds, held, seed, run) if isinstance(data.task, Classification) else None
-    return result_of(
-        learner, data, folds, held, copies, pairs, model=repr(model), sample_names=row_names(X)
-    )
+    pairs, fields = None, dict[str, Any](model=repr(model), sample_names=row_names(X))
+    if isinstance(data.task, Classification):
+        pairs = _pairs(data, folds, held, units_of(data, copies), seed, run)
+        if calibrate and isinstance(model, Model):  # other estimators' scores are final already
+            with Progress("calibrating", len(folds), progress) as bar, np.errstate(all="ignore"):
+                fields["calibrated"] = _calibrated(learner, data, folds, bar.advance)
+    return result_of(learner, data, folds, held, copies, pairs, **fields)
+
+
+def _calibrated(learner: Learner, data: Dataset, folds: Folds, tick: Tick) -> Array:
+    entries = learner.entries(data)
+    values = HeldOut.blank(data, folds, len(entries)).values
+    for fit in range(len(folds)):
+        fitted, slots = learner.fit(folds.training(data, fit)), folds.slots(np.array([fit]))[0]
+        rows, most = np.asarray(data.X[folds.rows[slots]]), fitted.n_components or 0
+        for place, (count, _) in enumerate(entries):
+            values[place, slots] = fitted.values(rows, count if count and count < most else None)
+        tick(1)
+    return values
+
+
+def complete_misses(held: HeldOut) -> Array | None:
+    """None unless every fold's model had components."""
+    return None if held.misses is None or np.isnan(held.misses).any() else held.misses
 
 
 def result_of(
@@ -144,6 +169,7 @@ def result_of(
     task = data.task
     fields.update(_common_fields(learner, data, folds, held, copies))
     if isinstance(task, Classification):
+        fields["misses"] = complete_misses(held)
         return ClassificationResult(classes=task.classes, scores=held.values, pairs=pairs, **fields)
     assert isinstance(task, Regression)
     return RegressionResult(
@@ -201,7 +227,12 @@ def _common_fields(
 
 
 def _pairs(
-    data: Dataset, folds: Folds, held: HeldOut, seed: int, run: Callable[[Folds], HeldOut]
+    data: Dataset,
+    folds: Folds,
+    held: HeldOut,
+    units: Array,
+    seed: int,
+    run: Callable[[Folds], HeldOut],
 ) -> Pairs | None:
     """From these folds if they can, or else from one more partition. A result keeps no X."""
 
@@ -209,12 +240,12 @@ def _pairs(
         return data.y[folds.rows], folds.fits, data.row_weights[folds.rows]
 
     if holds_pairs(*(own := layout(folds))):
-        return Pairs(held.values, *own)
+        return Pairs(held.values, *own, units[folds.rows])
     merged = merged_folds(folds, data, seed)
     if merged is None or not holds_pairs(*layout(merged)):
         return None
     try:
-        return Pairs(run(merged).values, *layout(merged))
+        return Pairs(run(merged).values, *layout(merged), units[merged.rows])
     except ValueError:  # a model may need more rows than these folds leave; the rest still stands
         return None
 

@@ -19,6 +19,7 @@ from ..core.names import (
     row_names,
 )
 from ..core.plans import Folds
+from ..core.splits import units_of
 from ..core.targets import as_labels, require_some_weight
 from ..core.tasks import Classification, Regression
 from ..learners.foreign import Foreign, class_scores
@@ -88,10 +89,11 @@ def evaluate(
         data, held = _foreign(model, X, y, sample_weight, groups)
     require_some_weight(data.totals[0])
     data, folds, pairs = data.counted(), Folds(np.zeros((1, data.n), np.intp)), None
+    copies = find_copies(data)
     if isinstance(data.task, Classification) and data.task.present(data.y, data.row_weights) > 1:
-        pairs = Pairs(held.values, data.y, folds.fits, data.row_weights)
+        pairs = Pairs(held.values, data.y, folds.fits, data.row_weights, units_of(data, copies))
     fields = dict(model=name, sample_names=row_names(X), is_test=True)
-    return result_of(learner, data, folds, held, find_copies(data), pairs, **fields)
+    return result_of(learner, data, folds, held, copies, pairs, **fields)
 
 
 def _own(model: Model, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dataset, HeldOut]:

@@ -23,6 +23,7 @@ class Pairs:
     codes: Array  # (M,) or (B, M) true classes
     folds: Array  # (M,)
     weights: Array  # (M,)
+    units: Array | None = None  # (M,) what is independent; by default, each row
 
     def auc(self) -> Array:
         """(B,) the share of pairs in the right order, averaged over the classes that have any.
@@ -68,16 +69,28 @@ def ordered_pairs(odds: Array, members: Array, folds: Array, weights: Array) -> 
 
     `odds` and `members` are (…, M), and the results (…). A tie counts a half.
     """
+    order, members, below, upto, rivals = _ranked(odds, members, folds, weights)
+    hits = weights[order] * members
+    return (hits * (below + upto)).sum(axis=-1) / 2, (hits * rivals).sum(axis=-1)
+
+
+def standings(odds: Array, members: Array, folds: Array, weights: Array) -> Array:
+    """(3, M) the weight of non-members in each row's fold: below it, not above it, and in all."""
+    order, _, *totals = _ranked(odds, members, folds, weights)
+    return np.array(totals)[:, np.argsort(order)]
+
+
+def _ranked(odds: Array, members: Array, folds: Array, weights: Array) -> tuple[Array, ...]:
+    """The order by fold and odds; and in that order, the members and their `standings`."""
     order = np.lexsort((odds, np.broadcast_to(folds, odds.shape)))
     odds, members = np.take_along_axis(odds, order, -1), np.take_along_axis(members, order, -1)
     new_fold = np.diff(folds[order], prepend=-1) != 0
     new_rank = new_fold.copy()
     new_rank[..., 1:] |= ~np.isclose(odds[..., 1:], odds[..., :-1], tolerances.TIE, 0)
-    hits, others = weights[order] * members, weights[order] * ~members
+    others = weights[order] * ~members
     fold_start, fold_end = _totals_at_the_ends(others, new_fold)
     rank_start, rank_end = _totals_at_the_ends(others, new_rank)
-    below = (rank_start + rank_end) / 2 - fold_start
-    return (hits * below).sum(axis=-1), (hits * (fold_end - fold_start)).sum(axis=-1)
+    return order, members, rank_start - fold_start, rank_end - fold_start, fold_end - fold_start
 
 
 def _totals_at_the_ends(values: Array, starts: Array) -> tuple[Array, Array]:

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..core.copies import find_copies
 from ..core.dataset import Dataset
-from ..core.learner import Learner
-from ..core.losses import residuals, response_spread
+from ..core.learner import HeldOut, Learner
 from ..core.parameters import require_choice, require_count
 from ..core.plans import Folds, Shuffles
 from ..core.progress import Progress, Tick, ignore
@@ -19,6 +18,7 @@ from ..linalg.arrays import Array
 from . import statistics
 from .cross_validation import held_out, prepared, require_measured_in_folds, standardises
 from .executors import PIECES, run_pieces
+from .explained import explained, r2y, shuffled_together, similarity
 from .pairs import Pairs
 from .shuffling import moving_parts, shuffles, what_is_shuffled
 
@@ -35,6 +35,11 @@ class PermutationResult:
         The name of the figure that is tested, and its values in the same way.
     shuffled
         What traded its y: "rows", "sets of copies", "whole groups" or "rows within groups".
+    r2y, q2, null_r2y, null_q2
+        The share of y, or of the class indicators, that the components explain in the fit to all
+        the rows and in cross-validation; and (B,) with each shuffle. None without components.
+    null_similarity
+        (B,) from 0 to 1: the size of each shuffle's correlation with the true y. None likewise.
 
     Example
     -------
@@ -52,6 +57,11 @@ class PermutationResult:
     observed: float
     permuted: Array
     shuffled: str
+    r2y: float | None = None
+    q2: float | None = None
+    null_r2y: Array | None = None
+    null_q2: Array | None = None
+    null_similarity: Array | None = None
 
     @property
     def p_value(self) -> float:
@@ -115,12 +125,21 @@ def permutation_test(
     )
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
-        error, observed = _figures(tests, np.arange(data.n)[None], ignore)[0].tolist()
+        error, observed, q2, fitted, _ = _figures(tests, np.arange(data.n)[None], ignore)[
+            0
+        ].tolist()
         jobs = [(tests, range(part.start, part.stop), seed, copies) for part in parts]
         sizes = [part.stop - part.start for part in parts]
-        errors, permuted = np.concatenate(run_pieces(_run, jobs, sizes, executor, bar.advance)).T
-    shuffled = what_is_shuffled(data, copies)
-    return PermutationResult(error, errors, statistic, observed, permuted, shuffled)
+        null = np.concatenate(run_pieces(_run, jobs, sizes, executor, bar.advance)).T
+    errors, permuted, null_q2, null_r2y, alike = null
+    result = PermutationResult(
+        error, errors, statistic, observed, permuted, what_is_shuffled(data, copies)
+    )
+    if np.isnan(q2) or np.isnan(null_q2).any():
+        return result
+    return replace(
+        result, r2y=fitted, q2=q2, null_r2y=null_r2y, null_q2=null_q2, null_similarity=alike
+    )
 
 
 def _statistic_and_folds(
@@ -158,11 +177,18 @@ def _run(
 
 
 def _figures(tests: list["_Test"], orders: Array, tick: Tick) -> Array:
-    """(B, 2) the error on the user's folds, and the statistic on the last test's."""
+    """(B, 5) the error, the statistic, Q², R²Y and the similarity. The last three may be NaN.
+
+    The statistic is from the last test's folds; the error and Q² are from the user's.
+    """
     figures = tests[0].figures(orders, tick)
     for test in tests[1:]:
         figures[:, 1] = test.figures(orders, ignore)[:, 1]
-    return figures
+    learner, data = tests[0].learner, tests[0].data
+    if np.isnan(figures[:, 2]).any():
+        return np.column_stack([figures, np.full((len(orders), 2), np.nan)])
+    fitted = learner.guarded(data.X, data.columns.names, r2y, learner, data, orders)
+    return np.column_stack([figures, fitted, similarity(data, orders)])
 
 
 @dataclass(frozen=True)
@@ -175,32 +201,34 @@ class _Test:
     statistic: str
 
     def figures(self, orders: Array, tick: Tick) -> Array:
-        """(B, 2) the error and the statistic."""
+        """(B, 3) the error, the statistic and Q²."""
         data, figures = self.data, []
         if self.learner.shuffles_together(data) and all(map(self._has_the_same_folds, orders)):
-            values = self.learner.guarded(data.X, data.columns.names, self._fold_by_fold, orders)
+            held = self.learner.guarded(data.X, data.columns.names, self._fold_by_fold, orders)
             tick(len(orders))
-            return self._judged(values, data.task.predicted(values), orders, self.folds)
+            return self._judged(held, orders, self.folds)
         for order in orders:
             folds = self._folds(order)
             held = held_out(self.learner, replace(data, y=data.y[order]), folds)
-            predicted = held.predicted(data.task)[-1:]
-            figures.append(self._judged(held.values[-1:], predicted, order[None], folds))
+            codes, misses = (None if a is None else a[-1:] for a in (held.codes, held.misses))
+            last = HeldOut(held.values[-1:], held.reached, codes, misses)
+            figures.append(self._judged(last, order[None], folds))
             tick(1)
         return np.concatenate(figures)
 
-    def _judged(self, values: Array, predicted: Array, orders: Array, folds: Folds) -> Array:
+    def _judged(self, held: HeldOut, orders: Array, folds: Folds) -> Array:
+        """`held` has an entry for each order."""
         y, ones = self.data.y[orders[:, folds.rows]], np.ones(len(folds.rows))
+        predicted, q2 = held.predicted(self.data.task), explained(self.data, held, y)
         errors = figures = self.data.task.errors(predicted, y)
         if self.statistic == "auc":
-            figures = Pairs(values, y, folds.fits, ones).auc()
+            figures = Pairs(held.values, y, folds.fits, ones).auc()
         elif self.statistic == "balanced_error":
             shares = np.array([statistics.class_shares(own, ones) for own in y])
             figures = ((predicted != y) * shares).sum(axis=1)
         elif self.statistic == "q2":
-            spreads = np.array([response_spread(own, ones) for own in y])
-            figures = statistics.mean_q2((residuals(predicted, y) ** 2).sum(axis=1), spreads)
-        return np.column_stack([errors, figures])
+            figures = q2
+        return np.column_stack([errors, figures, np.where(held.reached.min() < 0, np.nan, q2)])
 
     def _folds(self, order: Array) -> Folds:
         if self.splitter is None:
@@ -211,13 +239,12 @@ class _Test:
     def _has_the_same_folds(self, order: Array) -> bool:
         return self.splitter is None or np.array_equal(self._folds(order).labels, self.folds.labels)
 
-    def _fold_by_fold(self, orders: Array) -> Array:
-        """(B, M, outputs). Within a fold the permutations differ only in y: they are one batch."""
-        data, entries = self.data, self.learner.entries(self.data)[-1:]
-        values = np.empty((len(orders), len(self.folds.rows), data.task.outputs))
+    def _fold_by_fold(self, orders: Array) -> HeldOut:
+        """Within a fold the permutations differ only in y: they are one batch."""
+        held = HeldOut.blank(self.data, self.folds, len(orders))
         for fit in np.arange(len(self.folds))[:, None]:
-            held = self.learner.held_out(data, Shuffles(self.folds.subset(fit), orders), entries)
-            values[:, self.folds.slots(fit)[0]] = held.values.reshape(
-                len(orders), -1, values.shape[2]
-            )
-        return values
+            plan, slots = Shuffles(self.folds.subset(fit), orders), self.folds.slots(fit)[0]
+            own = shuffled_together(self.learner, self.data, plan)
+            held.values[:, slots], held.reached[fit] = own.values, own.reached.min()
+            held = held.with_misses(np.s_[:, slots], own.misses)
+        return held
