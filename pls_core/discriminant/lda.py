@@ -21,6 +21,7 @@ class LinearRule:
     slopes: Array  # (B, G, d)
     constants: Array  # (B, G)
     shrinkage: Array  # (B, 1)
+    tempering: Array | None = None  # (B, 1) a factor that the slopes and constants include
 
     def logits(self, rows: Array) -> Array:
         logits: Array = rows @ self.slopes.mT
@@ -81,4 +82,4 @@ def linear_rule(
     if optimism is None:
         return LinearRule(slopes, constants, shrinkage)
     lift, factor = optimism.allowed_for(apparent, moments.counts)
-    return LinearRule(slopes * factor[..., None], (constants + lift) * factor, shrinkage)
+    return LinearRule(slopes * factor[..., None], (constants + lift) * factor, shrinkage, factor)

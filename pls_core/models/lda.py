@@ -1,11 +1,17 @@
 """Linear discriminant analysis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..core.learner import Learner
+from ..core.output import framed
+from ..discriminant.fisher import Fisher
 from ..discriminant.lda import Lda
 from ..learners.discriminating import Discriminating
-from ..linalg.arrays import Array
+from ..linalg import blocks
+from ..linalg.arrays import Array, ratio
+from . import transforming
 from .gaussian import GaussianClassifier, Priors, Shrinkage, Target
 
 
@@ -33,6 +39,9 @@ class LDA(GaussianClassifier):
         (G,) the sorted labels, (G, p) their means and (G,) their priors.
     coef_, intercept_
         (G, p) and (G,) the linear rule. Two classes have one row: the log odds of the second.
+    scalings_, explained_variance_ratio_
+        (p, K) the directions of `transform`, and (K,) each one's share of the spread between
+        the classes. K is the rank of their means, so at most G - 1.
     shrinkage_
         The amount used.
     n_features_in_, feature_names_in_
@@ -67,6 +76,31 @@ class LDA(GaussianClassifier):
         return self._contrast(
             state.rule.constants[0] + state.log_priors[0] - state.rule.slopes[0] @ state.shift
         )
+
+    def transform(self, X: Any) -> Array:
+        """Fisher's coordinates, ``(X - priors_ @ means_) @ scalings_``: of variance 1 under Σ."""
+        fisher = Fisher.of(self._discriminant)
+        scores = self.snapshot.for_rows(
+            X, lambda rows: blocks.stack_blocks(rows, fisher.coordinates)
+        )
+        return framed(scores, X, self.output_format, lambda: self.get_feature_names_out().tolist())
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        """The names of the columns that `transform` gives."""
+        return transforming.numbered_names(self, self.scalings_.shape[1], input_features)
+
+    fit_transform = transforming.fit_transform
+    set_output = transforming.set_output
+    output_format = transforming.output_format
+
+    @property
+    def scalings_(self) -> Array:
+        return Fisher.of(self._discriminant).directions.T
+
+    @property
+    def explained_variance_ratio_(self) -> Array:
+        separations = Fisher.of(self._discriminant).separations
+        return ratio(separations, separations.sum())
 
     @property
     def shrinkage_(self) -> float:

@@ -1,7 +1,5 @@
 """A step fitted on its own, as scikit-learn uses a transformer."""
 
-import importlib
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,9 +8,9 @@ import numpy as np
 
 from ..core.columns import Columns
 from ..core.inputs import as_table, naming_bad_cells
-from ..core.names import column_order, comparable
+from ..core.names import column_order
+from ..core.output import framed, require_input_features
 from ..core.tasks import Classification, Regression, Task
-from ..linalg import blocks
 from ..linalg.arrays import Array, Source
 
 
@@ -29,28 +27,12 @@ class FittedStep:
         result: Array = naming_bad_cells(
             table, self.columns.names, self.apply, table, nan_allowed=True
         )
-        if output is None and "sklearn" in sys.modules:
-            output = sys.modules["sklearn"].get_config()["transform_output"]
-        if output in (None, "default") or blocks.is_dask(result):
-            return result
-        frame: Callable[..., Array] = importlib.import_module(str(output)).DataFrame
-        if output == "polars":
-            return frame(result, schema=self.names_out(), orient="row")
-        return frame(
-            result, columns=self.names_out(), index=X.index if hasattr(X, "iloc") else None
-        )
+        return framed(result, X, output, self.names_out)
 
     def names_out(self, names_in: Sequence[str] | None = None) -> list[str]:
         names = self.columns.names or tuple(f"x{j}" for j in range(self.columns.count))
+        require_input_features(names_in, self.columns)
         if names_in is not None:
-            given, fitted = comparable(list(map(str, names_in)), names)
-            if self.columns.names and given != fitted:
-                raise ValueError("input_features is not equal to feature_names_in_; leave it out")
-            if len(given) != len(fitted):
-                raise ValueError(
-                    "input_features should have length equal to the number of "
-                    f"features ({len(fitted)}), got {len(given)}"
-                )
             names = tuple(map(str, names_in))
         after = self.gives(replace(self.columns, names=names))
         if after.names and after.count == self.count:
