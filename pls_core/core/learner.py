@@ -17,9 +17,10 @@ from .tasks import Classification, Task
 
 T = TypeVar("T")
 
+_FILL_THEM = "remove them or fill them in, as the step Impute() does"
 _SKIP_THEM = (
-    'pass missing="skip", which is for cells missing at random, not for values below a '
-    "detection limit: fill those in"
+    ', or pass missing="skip", which is for cells missing at random, not for values below a '
+    "detection limit"
 )
 
 
@@ -47,6 +48,10 @@ class Fitted:
     def extrapolates(self, rows: Array) -> Array:
         """(m,) True where the model itself knows that a row lies beyond what it was taught."""
         return np.zeros(len(rows), bool)
+
+    def needs(self, count: int) -> Array:
+        """(count,) False for each column of the rows that cannot change `values`."""
+        return np.ones(count, bool)
 
     def calibrated(self, curve: Curve) -> "Fitted":
         """As confident as the inner folds show that it should be."""
@@ -173,8 +178,7 @@ class Learner:
         skips = self.missing == "skip"
         if skips:
             refuse_empty_rows(X)
-        remedy = _SKIP_THEM if self.missing == "error" else "fill them in"
-        advice = f"remove them or {remedy}"
+        advice = _FILL_THEM + _SKIP_THEM if self.missing == "error" else _FILL_THEM
         return naming_bad_cells(X, names, work, *arguments, advice=advice, nan_allowed=skips)
 
 

@@ -53,6 +53,9 @@ class Chosen(Fitted):
     def extrapolates(self, rows: Array) -> Array:
         return self.inner.extrapolates(rows)
 
+    def needs(self, count: int) -> Array:
+        return self.inner.needs(count)
+
     def calibrated(self, curve: Curve) -> "Chosen":
         if curve.temperatures is None:
             return self

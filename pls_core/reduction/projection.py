@@ -154,6 +154,9 @@ class Reduction(Fitted):
     def n_components(self) -> int:
         return len(self.projection)
 
+    def needs(self, count: int) -> Array:
+        return np.asarray((self.projection.rotations * self.projection.x.multiplier[0]).any(axis=0))
+
     def scores_of(self, X: Source) -> Array:
         """Of the training rows, which are X."""
         if self.scores is not None:

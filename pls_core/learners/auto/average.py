@@ -61,6 +61,9 @@ class ResponseAverages(Fitted):
     def extrapolates(self, rows: Array) -> Array:
         return np.asarray(np.any([own.predict(rows)[1] for own in self.responses], axis=0))
 
+    def needs(self, count: int) -> Array:
+        return _needs([one for average in self.responses for one in average.members], count)
+
 
 @dataclass(frozen=True, eq=False)
 class ClassAverage(Fitted):
@@ -71,3 +74,11 @@ class ClassAverage(Fitted):
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         logs = [np.log(one.weight) + log_softmax(one.fitted.values(rows)) for one in self.members]
         return np.asarray(np.logaddexp.reduce(logs))
+
+    def needs(self, count: int) -> Array:
+        return _needs(self.members, count)
+
+
+def _needs(members: Sequence[Member], count: int) -> Array:
+    masks = [one.fitted.needs(count) for one in members if one.weight or one.fallback]
+    return np.asarray(np.any(masks, axis=0))

@@ -31,6 +31,9 @@ class LinearRidge(Fitted):
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         return self.affine(rows)
 
+    def needs(self, count: int) -> Array:
+        return np.asarray(self.affine.matrix.any(axis=1))
+
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge(Fitted):
@@ -47,6 +50,9 @@ class KernelRidge(Fitted):
 
         cells = memory.BLOCK * rows.shape[1] // max(self.kernel.landmarks.shape)
         return blocks.stack_blocks(rows, of_block, cells=cells)
+
+    def needs(self, count: int) -> Array:
+        return np.asarray(self.kernel.scaling.multiplier[0, 0] != 0)
 
 
 class Ridge:
