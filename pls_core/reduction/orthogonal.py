@@ -18,7 +18,7 @@ def turn(pls: Projection) -> Array:
     lengths = np.sqrt(pls.energy)[:, None]
     # Z w_j = Σ_k t_k (p_k'w_j), so Gram–Schmidt on the scores is a QR of K by K numbers.
     basis, triangle = np.linalg.qr(lengths * pls.loadings @ np.roll(_weights(pls), -1, axis=0).T)
-    return np.roll(basis * triangle.diagonal() / lengths, 1, axis=1)
+    return np.asarray(np.roll(basis * triangle.diagonal() / lengths, 1, axis=1))
 
 
 def rotated(pls: Projection) -> Projection:
