@@ -1,9 +1,10 @@
-"""How much the coefficients of PLS and PCR vary from sample to sample.
+"""How much the coefficients of a model with components vary from sample to sample.
 
-The intervals cover the estimator's own mean. Both methods shrink, so they are not intervals for
+The intervals cover the estimator's own mean. Components shrink, so they are not intervals for
 the true coefficient.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,20 +13,33 @@ import numpy as np
 from ..core.copies import find_copies
 from ..core.dataset import Dataset
 from ..core.parameters import require_count, require_level
-from ..core.plans import Draws
+from ..core.plans import Draws, Plan
 from ..core.splits import make_folds
-from ..linalg.arrays import Array
+from ..core.tasks import Classification
+from ..discriminant.class_moments import class_means
+from ..learners.discriminate import ScoreClassifier
+from ..learners.indicators import indicator_products
+from ..linalg.arrays import Array, ratio
 from ..linalg.memory import require_memory
-from ..models.attributes import projection_of
-from ..models.roles import Regressor
+from ..models.attributes import class_coefficients, class_rule, reduction_of
+from ..models.model import Model
+from ..models.roles import Classifier, Regressor
 from ..preprocessing.steps import as_steps, fixed_prefix
+from ..reduction.projection import Reduction
 from .quantiles import two_sided_t
 from .training import is_composite, refits, training_data
+
+_MOST_DRAWS_FOR_ONE = 20  # to find one that holds every class
+_SAME_MEANS = 1e-5  # in standard deviations of a score
 
 
 @dataclass(frozen=True, eq=False)
 class CoefficientIntervals:
     """What `jackknife` and `bootstrap` return. Each array is (q, p), like the model's `coef_`.
+
+    A classifier's log odds grow without bound as a refit separates its rows. So each refit's
+    coefficients are multiplied by s / s₀, where s is the slope of the class indicators on its
+    log posteriors, and s₀ that of the model itself.
 
     Fields
     ------
@@ -56,7 +70,7 @@ class CoefficientIntervals:
 
 
 def jackknife(
-    model: Regressor,
+    model: Regressor | Classifier,
     X: Any,
     y: Any,
     level: float = 0.95,
@@ -78,10 +92,15 @@ def jackknife(
         )
     counted = np.bincount(folds.fits, data.row_weights) > 0
     count = int(counted.sum())
-    coef = projection_of(model).coefficients()
+    if not _hold_every_class(folds, data).all():
+        raise ValueError(
+            "a fold holds all the rows of a class, and a fit without it has no coefficients for "
+            "it; use more folds, or drop the classes that have a single row or group"
+        )
+    coef = _coefficients(reduction_of(model).inner)
     sums, squares = np.zeros((2, *coef.shape))
-    for fit, refitted in refits(model, data, folds, progress):
-        change = counted[fit] * (refitted.inner.projection.coefficients() - coef)
+    for fit, refitted in _refitted(model, data, folds, progress):
+        change = counted[fit] * (refitted - coef)
         sums += change
         squares += change**2
     sd = np.sqrt(np.maximum(squares - sums**2 / count, 0) * (count - 1) / count)
@@ -90,7 +109,7 @@ def jackknife(
 
 
 def bootstrap(
-    model: Regressor,
+    model: Regressor | Classifier,
     X: Any,
     y: Any,
     level: float = 0.95,
@@ -103,7 +122,7 @@ def bootstrap(
 ) -> CoefficientIntervals:
     """Percentile intervals for a fitted model, from rows or groups drawn with replacement.
 
-    Without groups, a row and its copies are drawn as one.
+    Without groups, a row and its copies are drawn as one. A draw that lacks a class is redrawn.
     """
     require_count("n_resamples", n_resamples, least=2)
     data = _checked(model, X, y, level, sample_weight, groups)
@@ -111,7 +130,7 @@ def bootstrap(
         raise ValueError(
             "all the rows are in one group, so every draw is the same; give at least two groups"
         )
-    coef = projection_of(model).coefficients()
+    coef = _coefficients(reduction_of(model).inner)
     require_memory(
         2 * n_resamples * coef.size,
         f"{n_resamples:,} sets of coefficients",
@@ -119,26 +138,88 @@ def bootstrap(
     )
     units = find_copies(data) if data.groups is None else data.groups
     drawn = np.empty((n_resamples, *coef.shape))
-    for fit, refitted in refits(
-        model, data, Draws(np.arange(n_resamples), units, data.n, seed), progress
-    ):
-        drawn[fit] = refitted.inner.projection.coefficients()
+    for fit, refitted in _refitted(model, data, _draws(data, units, n_resamples, seed), progress):
+        drawn[fit] = refitted
     lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     return CoefficientIntervals(coef, drawn.std(axis=0, ddof=1), lower, upper, level)
 
 
+def _coefficients(fitted: Reduction) -> Array:
+    if isinstance(fitted, ScoreClassifier):
+        return class_coefficients(fitted)
+    return fitted.projection.coefficients()
+
+
+def _refitted(
+    model: Model, data: Dataset, plan: Plan, progress: bool
+) -> Iterator[tuple[int, Array]]:
+    """Each fit's number, and its coefficients on the scale of the model's."""
+    own = _unit(reduction_of(model).inner)
+    for fit, refitted in refits(model, data, plan, progress):
+        yield fit, _coefficients(refitted.inner) * ratio(_unit(refitted.inner), own, otherwise=1.0)
+
+
+def _unit(fitted: Reduction) -> Array:
+    """The least-squares slope of the class indicators on the log posteriors; 1 for a regression."""
+    if not isinstance(fitted, ScoreClassifier):
+        return np.ones(1)
+    slopes, K = class_rule(fitted)[0], fitted.n_components
+    slopes = slopes - slopes.mean(axis=0)
+    products, squares = (sums[0, :, :K] for sums in indicator_products(fitted.moments))
+    return ratio(np.sum(slopes * products)[None], np.sum(slopes**2 * squares)[None])
+
+
+def _hold_every_class(plan: Plan, data: Dataset) -> Array:
+    """For each fit. It is true of any regression."""
+    if not isinstance(data.task, Classification):
+        return np.ones(len(plan), bool)
+    weights = (plan.weights(fit, data.weights)[0] for fit in np.arange(len(plan))[:, None])
+    present = np.array([data.task.present(data.y, own) for own in weights])
+    return np.asarray(present == data.task.present(data.y, data.row_weights))
+
+
+def _draws(data: Dataset, units: Array | None, count: int, seed: int) -> Draws:
+    kept: list[int] = []
+    for numbers in (np.arange(count) + turn * count for turn in range(_MOST_DRAWS_FOR_ONE)):
+        kept.extend(numbers[_hold_every_class(Draws(numbers, units, data.n, seed), data)])
+        if len(kept) >= count:
+            return Draws(np.array(kept[:count]), units, data.n, seed)
+    raise ValueError(
+        "nearly every draw lacks some class, because the classes have too few rows or groups; "
+        "use the jackknife, or drop the smallest classes"
+    )
+
+
+def _require_own_classes(model: Model, fitted: ScoreClassifier, data: Dataset) -> None:
+    prepare, moments = reduction_of(model).prepare, fitted.moments
+    scores = model.snapshot.for_rows(data.X, lambda rows: fitted.projection.scores(prepare(rows)))
+    table, K = np.asarray(scores)[None], fitted.n_components
+    means = class_means(table, data.y, data.row_weights[None], data.task.outputs)[1]
+    if (
+        data.task.outputs != moments.counts.shape[1]
+        or (np.abs(means - moments.means[..., :K]) > _SAME_MEANS * table.std(axis=1)).any()
+    ):
+        raise ValueError("these are not the labels that the model was fitted on; pass the same y")
+
+
 def _checked(
-    model: Regressor, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
+    model: Regressor | Classifier, X: Any, y: Any, level: float, sample_weight: Any, groups: Any
 ) -> Dataset:
     if is_composite(model):
         raise TypeError(
             f"{model!r} is made of several models, so it has no one set of coefficients; "
             "pass its linear_model_"
         )
-    if not isinstance(model, Regressor):
-        raise TypeError(f"{model!r} has no regression coefficients; pass a fitted PLS or PCR")
+    if not isinstance(model, Regressor | Classifier):
+        raise TypeError(f"{model!r} has no coefficients; pass a fitted PLS, PCR, PLSDA or PCADA")
     require_level("level", level)
     data = training_data(model, X, y, sample_weight, groups)
+    if isinstance(fitted := reduction_of(model).inner, ScoreClassifier):
+        try:
+            class_rule(fitted)
+        except AttributeError as error:
+            raise TypeError(str(error)) from None
+        _require_own_classes(model, fitted, data)
     steps = as_steps(model.snapshot.settings.get_params()["steps"])
     if any(step.changes_columns for step in steps[len(fixed_prefix(steps, data.columns)[0]) :]):
         raise ValueError("the steps give other columns in each refit; apply them before the fit")

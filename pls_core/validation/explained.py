@@ -56,7 +56,8 @@ def r2y(learner: Learner, data: Dataset, orders: Array) -> Array:
             parts = blocks.map_blocks(
                 data.X, lambda rows, codes: fitted.misses(rows, entries, codes, data), y
             )
-            shares.append(1 - sum(np.sum(misses) for _, misses in parts) / data.n)
+            sums = [np.nan if misses is None else misses.sum() for _, misses in parts]
+            shares.append(1 - sum(sums) / data.n)
         else:
             held = HeldOut(blocks.stack_blocks(data.X, fitted.values)[None], np.zeros(1))
             shares.append(explained(data, held, y[None])[0])

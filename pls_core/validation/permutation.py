@@ -135,7 +135,7 @@ def permutation_test(
     result = PermutationResult(
         error, errors, statistic, observed, permuted, what_is_shuffled(data, copies)
     )
-    if np.isnan(q2) or np.isnan(null_q2).any():
+    if np.isnan(fitted) or np.isnan(null_r2y).any():
         return result
     return replace(
         result, r2y=fitted, q2=q2, null_r2y=null_r2y, null_q2=null_q2, null_similarity=alike
