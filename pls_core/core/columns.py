@@ -58,6 +58,12 @@ class Columns:
             return None
         return np.arange(self.count) if self.places is None else self.places
 
+    def label(self, column: int) -> str:
+        """How an error speaks of one, so that the user can find it."""
+        if self.names:
+            return f'column "{self.names[column]}"'
+        return f"column {column if self.places is None else self.places[column]}"
+
 
 class Version1Columns(Columns):
     """Of a model from a version-1 file, which answers as it did even if it streams on.

@@ -19,6 +19,14 @@ OUT_OF_RANGE = (
 )
 
 
+class Suspected(NonFinite):
+    """From code that knows in which of the user's columns a NaN would have done the harm."""
+
+    def __init__(self, columns: Array, why: str = "") -> None:
+        super().__init__(columns, why)
+        self.columns, self.why = columns, why
+
+
 def as_numbers(values: Any, what: str, names: Names = None) -> Source:
     """A real array of any shape. Memory maps and Dask arrays are not read."""
     if type(values) is np.ndarray:
@@ -82,8 +90,12 @@ def naming_bad_cells(
     try:
         with np.errstate(all="ignore"):
             return work(*arguments)
-    except NonFinite:
-        pass
+    except NonFinite as error:
+        cause = error
+    refuse_bad_cells(X, "X", names, advice, nan_allowed=True)  # no step mends an infinity
+    if isinstance(cause, Suspected) and not nan_allowed:
+        reasoned = f"{cause.why}; {advice}" if cause.why else advice
+        refuse_bad_cells(X, "X", names, reasoned, among=cause.columns)
     refuse_bad_cells(X, "X", names, advice, nan_allowed)
     raise ValueError(OUT_OF_RANGE)
 
@@ -132,10 +144,17 @@ def refuse_empty_rows(X: Source) -> None:
 
 
 def refuse_bad_cells(
-    table: Source, what: str, names: Names, advice: str, nan_allowed: bool = False
+    table: Source,
+    what: str,
+    names: Names,
+    advice: str,
+    nan_allowed: bool = False,
+    among: Array | None = None,
 ) -> None:
     def search(block: Array) -> tuple[int, int, int, float]:
         bad = np.isinf(block) if nan_allowed else ~np.isfinite(block)
+        if among is not None:
+            bad &= np.isin(np.arange(block.shape[1]), among)
         row, column = divmod(int(bad.argmax()), block.shape[1])
         return int(bad.sum()), row, column, float(block[row, column])
 

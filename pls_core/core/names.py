@@ -45,9 +45,9 @@ def is_pandas(values: Any) -> bool:
 
 
 def column_order(
-    names: tuple[str, ...], fitted: tuple[str, ...], what: str = "feature names of X"
+    names: tuple[str, ...], fitted: tuple[str, ...], what: str = "feature names of X", why: str = ""
 ) -> list[int] | slice:
-    """Where each column of the fit is among these."""
+    """Where each column of the fit is among these. `why` says why none may be lacking."""
     given, wanted = comparable(names, fitted)
     if given == wanted:
         return slice(None)
@@ -60,7 +60,7 @@ def column_order(
     places, expected = {name: place for place, name in enumerate(given)}, set(wanted)
     lacking = [name for name, key in zip(fitted, wanted) if key not in places]
     unknown = [name for name, key in zip(names, given) if key not in expected]
-    faults = [f"it lacks {quoted(lacking)}"] if lacking else []
+    faults = [f"it lacks {quoted(lacking)}{why and f' ({why})'}"] if lacking else []
     if unknown:
         faults.append(f"the fit did not have {quoted(unknown)}")
     if faults:

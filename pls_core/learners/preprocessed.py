@@ -1,16 +1,20 @@
 """Steps, then another learner."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from ..core.columns import Columns, Version1Columns
 from ..core.dataset import Dataset, Schema, Stream
+from ..core.inputs import Suspected
 from ..core.learner import Fitted, HeldOut, Wrapper
 from ..core.losses import Curve, Entry
 from ..core.plans import Folds, Plan, Shuffles
 from ..core.progress import Tick, ignore
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, NonFinite
 from ..preprocessing.steps import Step, Transform, apply_steps, fixed_prefix, learn_steps
 
 Inner = TypeVar("Inner", bound=Fitted, covariant=True)
@@ -38,6 +42,18 @@ class Prepared(Fitted, Generic[Inner]):
     def extrapolates(self, rows: Array) -> Array:
         return self.inner.extrapolates(self.prepare(rows))
 
+    def needs(self, count: int) -> Array:
+        return self.sources(self.inner.needs(self.columns.count), count)
+
+    def sources(self, wanted: Array, count: int) -> Array:
+        """(count,) the columns before the steps that this mask of those after them depends on."""
+        counts = [count]
+        for transform in self.transforms[:-1]:
+            counts.append(transform.apply(np.ones((1, counts[-1]))).shape[1])
+        for transform, before in reversed(list(zip(self.transforms, counts))):
+            wanted = transform.needs(wanted, before)
+        return wanted
+
     def calibrated(self, curve: Curve) -> Fitted:
         return replace(self, inner=self.inner.calibrated(curve))  # type: ignore[arg-type]
 
@@ -56,7 +72,8 @@ class Preprocessed(Wrapper):
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Prepared[Fitted]:
         transforms, data = learn_steps(self.steps, data, self._skips(data))
-        return Prepared(transforms, data.columns, self.inner.fit(data, entry))
+        with _suspecting(data.columns):
+            return Prepared(transforms, data.columns, self.inner.fit(data, entry))
 
     def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
         shared, data, rest = self._shared(data, plan)
@@ -74,13 +91,15 @@ class Preprocessed(Wrapper):
         _, data, rest = self._shared(data, folds)
         if rest.steps:
             return Wrapper.held_out(rest, data, folds, entries, tick)
-        return self.inner.held_out(data, folds, entries, tick)
+        with _suspecting(data.columns):
+            return self.inner.held_out(data, folds, entries, tick)
 
     def curves(self, data: Dataset, folds: Folds, entries: Sequence[Entry]) -> list[Curve]:
         _, data, rest = self._shared(data, folds)
         if rest.steps:
             return Wrapper.curves(rest, data, folds, entries)
-        return self.inner.curves(data, folds, entries)
+        with _suspecting(data.columns):
+            return self.inner.curves(data, folds, entries)
 
     def _shared(
         self, data: Dataset, plan: Plan
@@ -121,3 +140,14 @@ class Preprocessed(Wrapper):
     def stream_curve(self, stream: Stream, entries: Sequence[Entry]) -> Curve:
         columns = fixed_prefix(self.steps, stream.columns)[1]
         return self.inner.stream_curve(replace(stream, columns=columns), entries)
+
+
+@contextmanager
+def _suspecting(columns: Columns) -> Iterator[None]:
+    """A NaN in a column that the steps dropped is not the one to report."""
+    try:
+        yield
+    except NonFinite:
+        if columns.places is None or columns.derived:
+            raise
+        raise Suspected(columns.places) from None

@@ -14,9 +14,12 @@ from ..core.inputs import as_table
 from ..core.learner import Fitted, Learner
 from ..core.names import column_order
 from ..core.tasks import Task
+from ..learners.preprocessed import Prepared
 from ..linalg import blocks
-from ..linalg.arrays import Array, Source
+from ..linalg.arrays import Array, NonFinite, Source
+from ..reduction.projection import Reduction
 from . import routing
+from .needs import Needs
 from .tally import Tally
 
 if TYPE_CHECKING:
@@ -42,11 +45,18 @@ class Snapshot:
         with np.errstate(all="ignore"):
             return self.learner.solve(stream)
 
-    def aligned(self, X: Any) -> Source:
-        """New rows, with their columns in the order of the fit."""
+    @cached_property
+    def needs(self) -> Needs:
+        return Needs.to_predict(self.fitted, self.schema.columns.count)
+
+    def aligned(self, X: Any, needs: Callable[[], Needs] | None = None) -> Source:
+        """New rows, with their columns in the order of the fit. Without `needs`, all of them."""
         (table, names), columns = as_table(X), self.schema.columns
         if names is not None and columns.names is not None and names != columns.names:
-            return table[:, column_order(names, columns.names)]
+            if needs and len(names) < columns.count:
+                return needs().widened(table, names, columns.names)
+            why = "" if needs else "this needs every column of the fit, even those it dropped"
+            return table[:, column_order(names, columns.names, why=why)]
         if table.shape[1] != columns.count:
             raise ValueError(
                 f"X has {table.shape[1]} features, but {type(self.settings).__name__} is expecting "
@@ -54,13 +64,30 @@ class Snapshot:
             )
         return table
 
+    def to_predict(self, X: Any) -> Source:
+        """New rows, aligned. A frame may lack the columns that no prediction depends on."""
+        return self.aligned(X, lambda: self.needs)
+
+    def to_measure(self, X: Any, reduction: Prepared[Reduction]) -> Source:
+        """New rows, aligned. Columns outside this reduction's space may be absent or NaN."""
+        needs = self.needs.to_measure(reduction)
+        return blocks.map_rows(self.aligned(X, lambda: needs), needs.filled)
+
     def for_rows(self, X: Any, function: Callable[[Array], Array]) -> Array:
         """`function` of these rows, once checked. Lazy for a Dask array."""
-        table, guarded, names = self.aligned(X), self.learner.guarded, self.schema.columns.names
+        table, guarded, names = self.to_predict(X), self.learner.guarded, self.schema.columns.names
         if type(table) is np.ndarray:
-            return guarded(table, names, function, table)
-        result: Array = blocks.map_rows(table, lambda rows: guarded(rows, names, function, rows))
+            return guarded(table, names, self._apply, function, table)
+        result: Array = blocks.map_rows(
+            table, lambda rows: guarded(rows, names, self._apply, function, rows)
+        )
         return result
+
+    def _apply(self, function: Callable[[Array], Array], rows: Array) -> Array:
+        try:
+            return function(rows)
+        except NonFinite:
+            return self.needs.retried(function, rows)
 
 
 class Model:
@@ -136,12 +163,15 @@ class Model:
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils
 
-        kind = self.task.kind
+        kind, steps = self.task.kind, getattr(self, "steps", None)
+        fills = isinstance(steps, (list, tuple)) and any(
+            getattr(step, "fills_missing", False) for step in steps
+        )
         return utils.Tags(
             kind,
             utils.TargetTags(required=kind is not None, multi_output=kind == "regressor"),
             transformer_tags=utils.TransformerTags() if hasattr(self, "transform") else None,
             classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
             regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
-            input_tags=utils.InputTags(allow_nan=getattr(self, "missing", None) == "skip"),
+            input_tags=utils.InputTags(allow_nan=fills or getattr(self, "missing", None) == "skip"),
         )

@@ -1,4 +1,4 @@
-"""Steps for spectra, given to a model as ``steps=[…]``."""
+"""Steps for spectra and omics tables, given to a model as ``steps=[…]``."""
 
 from .absorbance import Absorbance
 from .baseline import Baseline
@@ -6,6 +6,9 @@ from .crop import Crop
 from .detrend import Detrend
 from .emsc import EMSC
 from .epo import EPO
+from .filter import Filter
+from .impute import Impute
+from .log import Log
 from .msc import MSC
 from .normalise import Normalise
 from .resample import Resample
@@ -14,6 +17,6 @@ from .snv import SNV
 from .steps import Step, Transform, preprocess
 
 __all__ = [
-    "Absorbance", "Baseline", "Crop", "Detrend", "EMSC", "EPO", "MSC", "Normalise", "Resample",
-    "SNV", "SavitzkyGolay", "Step", "Transform", "preprocess",
+    "Absorbance", "Baseline", "Crop", "Detrend", "EMSC", "EPO", "Filter", "Impute", "Log", "MSC",
+    "Normalise", "Resample", "SNV", "SavitzkyGolay", "Step", "Transform", "preprocess",
 ]  # fmt: skip

@@ -7,12 +7,12 @@ import numpy as np
 from ..core.parameters import is_share, require
 from ..linalg.arrays import Array
 from .settings import by_arguments
-from .steps import RowStep
+from .steps import CellByCell, RowStep
 
 
 @by_arguments
 @dataclass(eq=False, repr=False)
-class Absorbance(RowStep):
+class Absorbance(RowStep, CellByCell):
     """Each reflectance or transmittance x becomes -log₁₀ x. Percentages give 2 less throughout.
 
     Arguments

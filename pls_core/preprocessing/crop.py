@@ -82,6 +82,9 @@ class KeptColumns(Transform):
     def apply(self, rows: Array) -> Array:
         return rows.take(self.kept, axis=1)
 
+    def needs(self, wanted: Array, count: int) -> Array:
+        return np.isin(np.arange(count), self.kept[wanted])
+
     def gives(self, columns: Columns) -> Columns:
         names = columns.names and tuple(columns.names[j] for j in self.kept)
         places = self.kept if columns.places is None else columns.places[self.kept]

@@ -81,6 +81,9 @@ class Interpolation(Transform):
         result += start
         return result
 
+    def needs(self, wanted: Array, count: int) -> Array:
+        return np.isin(np.arange(count), [self.left[wanted], self.right[wanted]])
+
     def gives(self, columns: Columns) -> Columns:
         names = columns.names and names_at(self.axis, columns.names)
         return Columns(len(self.left), names, self.axis, derived=True)

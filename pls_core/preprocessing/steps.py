@@ -34,6 +34,7 @@ class Transform:
     """What a step has learned: a function that treats each row alone.
 
     Write `apply`, and also `gives` if the columns that come out should have names of their own.
+    With `needs`, new rows may lack the columns that the model has no use for.
     `Step` shows how to learn one from y.
 
     Example
@@ -58,9 +59,20 @@ class Transform:
         """The columns of its results. Where their number differs from this, they have no names."""
         return columns
 
+    def needs(self, wanted: Array, count: int) -> Array:
+        """(count,) True for each column that the `wanted` results, a mask, may depend on."""
+        return np.ones(count, bool)
+
     def skipping(self) -> "Transform":
         """Itself for ``missing="skip"``. Only that version should hide a missing cell."""
         return self
+
+
+class CellByCell(Transform):
+    """Each result depends on its own cell alone."""
+
+    def needs(self, wanted: Array, count: int) -> Array:
+        return wanted
 
 
 class AlongAxis(Transform):
@@ -114,6 +126,7 @@ class Step:
     uses_y: ClassVar[bool] = True
     changes_columns: ClassVar[bool] = True
     holds_spectra: ClassVar[bool] = False
+    fills_missing: ClassVar[bool] = False  # so the model tells scikit-learn that it takes NaN
 
     def after(self, transforms: Sequence[Transform], columns: Columns) -> "Step":
         """Itself for use after these transforms, which start from these raw columns."""

@@ -60,6 +60,9 @@ from ..preprocessing import (
     Baseline,
     Crop,
     Detrend,
+    Filter,
+    Impute,
+    Log,
     Normalise,
     Resample,
     SavitzkyGolay,
@@ -68,7 +71,9 @@ from ..preprocessing.baseline import LessBaseline
 from ..preprocessing.crop import KeptColumns
 from ..preprocessing.detrend import LessCurves
 from ..preprocessing.emsc import ExtendedScatter
+from ..preprocessing.impute import Filling
 from ..preprocessing.local_polynomial import LocalPolynomial
+from ..preprocessing.log import Logarithm
 from ..preprocessing.normalise import MedianQuotient, UnitNorm
 from ..preprocessing.resample import Interpolation
 from ..reduction.projection import Projection, Reduction
@@ -77,7 +82,7 @@ from ..reduction.projection import Projection, Reduction
 PUBLIC: tuple[type, ...] = (
     AutoPLS, AutoPLSDA, KernelPLS, Search,
     LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, SIMCA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
-    Absorbance, Baseline, Crop, Detrend, EMSC, EPO, Normalise, Resample,
+    Absorbance, Baseline, Crop, Detrend, EMSC, EPO, Filter, Impute, Log, Normalise, Resample,
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
@@ -116,6 +121,8 @@ RECORDS: dict[str, tuple[type, str]] = {
     "less baseline": (LessBaseline, "smoothness, asymmetry, axis"),
     "unit norm": (UnitNorm, "power, widths p, axis"),
     "median quotient": (MedianQuotient, "reference p, axis"),
+    "filling": (Filling, "values p"),
+    "logarithm": (Logarithm, "base, offset, zeros p, columns"),
     "after steps": (Prepared, "transforms, columns, then=inner"),
     "scores": (Reduction, "projection, scores n K ?, projection.energy K"),
     "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),
