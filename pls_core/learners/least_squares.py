@@ -1,6 +1,7 @@
 """The head that regresses y on the scores. They are orthogonal, so each adds its own term."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,7 +16,10 @@ from ..reduction.projection import Projection, Reduction
 from .head import Head
 
 
+@dataclass(frozen=True, eq=False)
 class ScoreRegression(Reduction):
+    y: Array | None = None  # (n, q) of the training rows, where their scores are kept
+
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         return self.projection.predict(rows, n_components)
 
@@ -28,7 +32,8 @@ class ScoreRegression(Reduction):
 class LeastSquares(Head):
     def fit(self, reduction: Reduction, data: Dataset) -> ScoreRegression:
         scores = None if blocks.is_out_of_core(data.X) else reduction.scores_of(data.X)
-        return ScoreRegression(reduction.projection, scores)
+        y = None if scores is None else data.y.copy()
+        return ScoreRegression(reduction.projection, scores, y)
 
     def of_projection(self, projection: Projection) -> ScoreRegression:
         return ScoreRegression(projection)

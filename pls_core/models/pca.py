@@ -5,18 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core.inputs import as_table, refuse_bad_cells
 from ..core.learner import Learner
 from ..core.parameters import as_scale, is_count, is_share, require
 from ..learners.head import Scores
 from ..learners.trimmed import Trimmed, TrimmedReduction
-from ..linalg import blocks
-from ..linalg.arrays import Array, ratio
+from ..linalg.arrays import Array
 from ..reduction.pca import Pca
-from . import parts, streaming
+from . import parts, rebuilding, streaming
 from .attributes import projection_of, reduction_of
 from .reducing import Reducing
-from .roles import checked_count
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -91,19 +88,7 @@ class PCA(Reducing):
         return super().fit(X, None, sample_weight)
 
     partial_fit = streaming.partial_fit
-
-    def inverse_transform(self, X: Any) -> Array:
-        """The rows, in the user's units (after any `steps`), that have these scores."""
-        (scores, names), projection = as_table(X), projection_of(self)
-        k, mean = checked_count(self.snapshot.fitted, scores.shape[1]), projection.x_mean
-        loadings = projection.loadings[:k] * ratio(1.0, projection.x.multiplier[0])
-
-        def restore(rows: Array) -> Array:
-            refuse_bad_cells(rows, "X", names, "pass scores from transform")
-            return np.asarray(rows @ loadings + mean)
-
-        restored: Array = blocks.map_rows(scores, restore)
-        return restored
+    inverse_transform = rebuilding.inverse_transform
 
     @property
     def components_(self) -> Array:

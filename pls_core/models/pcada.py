@@ -63,5 +63,5 @@ class PCADA(Classifier, Reducing):
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio
     block_importance_ = parts.block_importance
-    # coef_ = attributes.class_coef
-    # intercept_ = attributes.class_intercept
+    coef_ = attributes.class_coef
+    intercept_ = attributes.class_intercept

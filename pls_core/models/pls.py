@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from ..core.learner import Learner
 from ..learners.least_squares import LeastSquares
-from . import attributes, parts, streaming
+from . import attributes, parts, rebuilding, streaming
 from .reducing import Reducing
 from .roles import Regressor
 
@@ -89,6 +89,8 @@ class PLS(Regressor, Reducing):
         return self.missing == "skip"
 
     partial_fit = streaming.partial_fit
+    inverse_transform = rebuilding.inverse_transform
+    y_scores_ = rebuilding.y_scores
     coef_ = attributes.coef
     intercept_ = attributes.intercept
     x_scores_ = attributes.x_scores

@@ -82,5 +82,5 @@ class PLSDA(Classifier, Reducing):
     support_ = attributes.support
     selectivity_ratio_ = attributes.selectivity_ratio
     block_importance_ = parts.block_importance
-    # coef_ = attributes.class_coef
-    # intercept_ = attributes.class_intercept
+    coef_ = attributes.class_coef
+    intercept_ = attributes.class_intercept

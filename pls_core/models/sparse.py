@@ -185,8 +185,8 @@ class SparsePLSDA(Classifier, Reducing):
     restore = _restore
     x_weights_, support_, keep_ = _weights, _support, _kept
     temperature_ = attributes.temperature
-    # coef_ = attributes.class_coef
-    # intercept_ = attributes.class_intercept
+    coef_ = attributes.class_coef
+    intercept_ = attributes.class_intercept
     x_scores_ = attributes.x_scores
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio

@@ -21,6 +21,7 @@ class Geometry:
     y_loadings: Array  # (B, K, q)
     y_multiplier: Array  # (B, 1, q)
     variables: Array  # (B, 1) how many are in use
+    leeway: Array  # (B, K) as in `Components`
 
     @classmethod
     def of(cls, operator: Operator, found: Components) -> "Geometry":
@@ -28,12 +29,15 @@ class Geometry:
         same = found.loadings is found.directions
         lengths = np.vecdot(found.loadings, images if same else operator.metric(found.loadings))
         energy, overlaps = found.energy[..., 0], found.directions @ images.mT
-        return cls._of(operator.x, operator.y, overlaps, energy, energy * lengths, found.y_loadings)
+        leeway = np.ones(energy.shape) if found.leeway is None else found.leeway
+        stacks = energy, energy * lengths, found.y_loadings, leeway
+        return cls._of(operator.x, operator.y, overlaps, *stacks)
 
     @classmethod
     def of_projections(cls, models: Sequence[Projection], most: int) -> "Geometry":
         def of_one(model: Projection) -> Geometry:
-            stacks = model.rotations, model.energy, model.x_energy, model.y_loadings
+            leeway = np.ones(len(model)) if model.leeway is None else model.leeway
+            stacks = model.rotations, model.energy, model.x_energy, model.y_loadings, leeway
             b, *rest = (
                 np.concatenate([stack, np.zeros((most - len(model), *stack.shape[1:]))])[None]
                 for stack in stacks
@@ -43,15 +47,14 @@ class Geometry:
         return cls(*map(np.concatenate, zip(*(vars(of_one(model)).values() for model in models))))
 
     @classmethod
-    def _of(
-        cls, x: Scaling, y: Scaling, overlaps: Array, energy: Array, x_energy: Array, slopes: Array
-    ) -> "Geometry":
+    def _of(cls, x: Scaling, y: Scaling, overlaps: Array, *stacks: Array) -> "Geometry":
+        energy, x_energy, slopes, leeway = stacks
         diagonal(overlaps)[...] = 1 + tolerances.RESOLVED  # positive definite, despite rounding
         left = x.size[:, 0] - x_energy.cumsum(axis=1)
         left *= left > tolerances.ZERO_EIGENVALUE * x.size[:, 0]
         variables = np.broadcast_to(np.count_nonzero(x.multiplier, axis=2), (len(left), 1))
         multiplier = np.broadcast_to(y.multiplier, (len(left), *y.multiplier.shape[1:]))
-        return cls(overlaps, energy, left, slopes, multiplier, variables)
+        return cls(overlaps, energy, left, slopes, multiplier, variables, leeway)
 
     def __getitem__(self, fits: Array | slice) -> "Geometry":
         return Geometry(*(array[fits] for array in vars(self).values()))
@@ -72,7 +75,8 @@ class Geometry:
         Y = (responses - shares[:, None] @ responses) * self.y_multiplier
         among, R = self.y_loadings @ self.y_loadings.mT, np.linalg.cholesky(self.overlaps).mT
         u = Y @ self.y_loadings.mT - means @ np.triu(among, 1)
-        return np.asarray(u * ratio(diagonal(R), self.energy * diagonal(among))[:, None] @ R)
+        factors = ratio(diagonal(R) * self.leeway, self.energy * diagonal(among))
+        return np.asarray(u * factors[:, None] @ R)
 
 
 def left_within(model: Projection, gaps: Array, score_gaps: Array, most: int) -> Array:

@@ -25,6 +25,7 @@ class Projection:
     iterated: Array | None = None  # (K, p) the weights w, if they are sparse or cells were missing
     removed: Array | None = None  # (K,) the part of Z'Z's trace that each of its steps removed
     skips: bool = False  # whether new rows may have missing cells
+    leeway: Array | None = None  # (K,) as in `Components`; needed only while fitting
 
     @classmethod
     def each_of(cls, operator: Operator, found: Components) -> list["Projection"]:
@@ -37,7 +38,8 @@ class Projection:
             p = b if loadings is rotations else loadings[fit, :k]
             q, energy = found.y_loadings[fit, :k], found.energy[fit, :k, 0]
             w = None if found.weights is None else found.weights[fit, :k]
-            projections.append(cls(x, y, b, p, q, energy, w))
+            leeway = None if found.leeway is None else found.leeway[fit, :k]
+            projections.append(cls(x, y, b, p, q, energy, w, leeway=leeway))
         return projections
 
     def __len__(self) -> int:

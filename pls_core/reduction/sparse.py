@@ -40,40 +40,56 @@ class SparsePls(Linear):
         self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
     ) -> tuple[Operator, Components]:
         operator = operator.through if isinstance(operator, Gram) else operator
-        run, weights = Extraction(operator, most, careful, floor), []
+        run, weights, leeways = Extraction(operator, most, careful, floor), [], []
         C = CrossProduct(run.cross_product().columns)
         for k in range(most):
+            keep = self.keep[: k + 1][-1]
             keep_y = self.keep_y[: k + 1][-1] if self.keep_y else C.columns.shape[1]
-            weights.append(_sparse_weights(C.columns, self.keep[: k + 1][-1], keep_y))
-            p, Yt = run.add(run.orthogonalised(weights[-1]), C)
+            strengths = _strengths(C.columns, keep, keep_y)  # C v
+            w = _soft(strengths, keep)
+            p, Yt = run.add(run.orthogonalised(w), C)
             C.subtract(p, Yt.mT)  # C - (t't) p q'
             if careful:
                 C = CrossProduct(run.refreshed(C).columns)
-        return operator, replace(run.components(), weights=np.concatenate(weights, axis=1))
+            weights.append(w)
+            leeways.append(_leeway(np.abs(strengths[:, 0]), np.abs(w[:, 0])))
+        found = run.components()
+        return operator, replace(found, weights=np.hstack(weights), leeway=np.transpose(leeways))
 
 
-def _sparse_weights(C: Array, keep: int, keep_y: int) -> Array:
-    """(B, 1, p) unit vectors, from C (B, q, p)."""
+def _leeway(x: Array, w: Array) -> Array:
+    """(B,) the noise that w fits, over that of a dense vector. Both are given as sizes (B, p).
+
+    With noise of variance s² in x, Stein's lemma puts k s² / ‖soft(x)‖ of it into x'w, for k kept;
+    and p s² / x'w for a dense w. Nor can it be more than the k largest of p noises would give.
+    """
+    kept, p = np.count_nonzero(w, axis=1), np.count_nonzero(x, axis=1)
+    along, total = np.vecdot(x, w), w.sum(axis=1)
+    by_stein = ratio(kept, along - (x * (w == 0)).max(axis=1) * total, np.inf)
+    largest = np.sqrt(ratio((2 * np.log(ratio(p, kept, 1.0)) + 1) * p, squares(x)))
+    return np.asarray(np.minimum(ratio(np.minimum(by_stein, total * largest) * along, p), 1))
+
+
+def _strengths(C: Array, keep: int, keep_y: int) -> Array:
+    """(B, 1, p) C v once v has settled, from C (B, q, p)."""
     if C.shape[1] == 1:
-        return _soft(C, keep)
+        return C
     v, size = dominant_vectors(np.nan_to_num(C @ C.mT)), _SHORTLIST * keep + _SPARE
     if size >= C.shape[2]:
-        return _soft(_settled(C, v, keep, keep_y) @ C, keep)
-    weights, active = np.empty((len(C), 1, C.shape[2])), np.arange(len(C))
-    strengths = v @ C
+        return np.asarray(_settled(C, v, keep, keep_y) @ C)
+    strengths, active = v @ C, np.arange(len(C))
     for _ in range(_MOST_SHORTLISTS):
-        listed = np.argpartition(np.abs(strengths), -size)[..., -size:]
+        listed = np.argpartition(np.abs(strengths[active]), -size)[..., -size:]
         v = _settled(np.take_along_axis(C, listed, axis=2), v, keep, keep_y)
-        strengths = v @ C
-        weights[active] = _soft(strengths, keep)
+        strengths[active] = others = v @ C
         # Done once no variable off the list would be kept, or would set the threshold.
-        others = np.abs(strengths)
+        np.abs(others, out=others)
         least = np.partition(np.take_along_axis(others, listed, axis=2), -keep - 1)[:, 0, -keep - 1]
         np.put_along_axis(others, listed, 0, axis=2)
         if not (going := others.max(axis=(1, 2)) > least).any():
             break
-        C, v, strengths, active = C[going], v[going], strengths[going], active[going]
-    return weights
+        C, v, active = C[going], v[going], active[going]
+    return np.asarray(strengths)
 
 
 def _settled(C: Array, v: Array, keep: int, keep_y: int) -> Array:
@@ -94,10 +110,9 @@ def _soft(values: Array, keep: int) -> Array:
     if keep < values.shape[2]:
         sizes = np.abs(values)
         top = np.partition(sizes, -keep - 1)[..., -keep - 1 :]
-        tie = tolerances.TIE * top.max(axis=2, keepdims=True)
+        tie = tolerances.TIE * (largest := top.max(axis=2, keepdims=True))
         # Where the largest tie with the threshold, as copies of a column do, they share the place.
-        bar = np.minimum(top[..., :1], (1 - 1e3 * tolerances.TIE) * top.max(axis=2, keepdims=True))
-        sizes -= bar
+        sizes -= np.minimum(top[..., :1], largest - 1e3 * tie)
         sizes *= sizes > tie
         values = np.copysign(sizes, values, out=sizes)
-    return np.asarray(values * ratio(1.0, np.sqrt(squares(values)))[..., None])
+    return np.asarray(values / np.sqrt(squares(values) + np.finfo(float).tiny)[..., None])

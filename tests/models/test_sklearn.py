@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 import sklearn
 from sklearn.base import clone, is_classifier
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -129,3 +130,12 @@ def test_requests_too_large_for_memory_are_refused_before_allocating():
     ):
         with pytest.raises(MemoryError, match=r"would need [\d,]+ GiB.*; "):
             request()
+
+
+@pytest.mark.parametrize("q", [1, 3])
+def test_y_scores_and_rebuilt_rows_equal_those_of_pls_regression(q):
+    X, Y = regression_data(30, 8, q, 0)
+    ours, theirs = PLS(3).fit(X, Y), PLSRegression(3, tol=1e-28, max_iter=9999).fit(X, Y)
+    assert_close(*(model.inverse_transform(model.transform(X)) for model in (ours, theirs)))
+    units = np.sum(ours.x_scores_ * theirs.x_scores_, axis=0) / np.sum(theirs.x_scores_**2, axis=0)
+    assert_close(ours.y_scores_, theirs.y_scores_ * units, 1e-7)

@@ -37,7 +37,7 @@ def test_blocks_by_name_number_slice_or_mask_agree_and_follow_the_steps():
         {"wide": slice(9), "narrow": np.arange(12) >= 9},
     ]
     first, *rest = (PLS(2, steps=[Crop((903, 911))], blocks=way).fit(X, X[910]) for way in ways)
-    assert first.block_importance_["narrow"] > 0.9
+    assert_close(first.block_importance_["narrow"], np.sum(first.vip_[-3:] ** 2) / 9)
     for other in rest:
         assert_close(other.coef_, first.coef_)
 

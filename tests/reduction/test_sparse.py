@@ -103,3 +103,13 @@ def test_stability_speaks_of_the_users_own_columns():
     assert found.frequency.tolist() == [0] * 6 + [1, 0, 0] and "906" in repr(found).split()
     with pytest.raises(ValueError, match="selects no variables"):
         stability(PLS(1, steps=[SNV()]).fit(X, X[906]), X, X[906])
+
+
+def test_a_small_class_is_found_though_the_scores_were_fitted_to_it():
+    errors, y = [], np.r_[np.arange(100) < 10, np.arange(400) % 2]
+    for random in map(np.random.default_rng, range(6)):
+        X = random.normal(size=(500, 1000))
+        X[:, :3] += 2 * y[:, None]
+        model = SparsePLSDA(2, 50, priors="equal").fit(X[:100], y[:100])
+        errors.append(1 - model.score(X[100:], y[100:]))
+    assert np.mean(errors) < 0.18  # the textbook rule on the same scores gives 0.27

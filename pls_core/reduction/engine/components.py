@@ -19,6 +19,7 @@ class Components:
     counts: Array  # (B,) how many were found
     sound: Array  # (B,) False where the operator lacked the digits, and the fit must be redone
     weights: Array | None = None  # (B, K, p) w, where the directions do not give them
+    leeway: Array | None = None  # (B, K) how much noise each fits, over what a dense w would
 
     def cut(self, counts: Array, sound: Array) -> "Components":
         """Zero, in place, what lies beyond these counts."""
