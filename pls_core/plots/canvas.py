@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_NAMES = 25  # more labels than this would overlap
+COLOURS = 10  # in matplotlib's cycle
 
 
 def require_matplotlib(needed_by: str = "plots") -> None:

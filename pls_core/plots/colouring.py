@@ -11,13 +11,11 @@ from ..core.inputs import is_blank, unmasked
 from ..core.names import column_names, require_same_row_order
 from ..core.targets import encode
 from ..linalg.arrays import Array
-from .canvas import MOST_NAMES, legend, literal
+from .canvas import COLOURS, MOST_NAMES, legend, literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.cm import ScalarMappable
-
-_COLOURS = 10  # in matplotlib's cycle
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,5 +80,5 @@ def _is_continuous(values: Array) -> bool:
     if values.dtype.kind not in "fiu":
         return False
     distinct = len(np.unique(values))
-    many = distinct > _COLOURS and (values.dtype.kind == "f" or distinct > len(values) / 2)
+    many = distinct > COLOURS and (values.dtype.kind == "f" or distinct > len(values) / 2)
     return bool(many or (values != values.round()).any())

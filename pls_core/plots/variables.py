@@ -16,6 +16,7 @@ from ..linalg.arrays import Array
 from ..models.attributes import projection_of
 from .abscissa import Abscissa
 from .canvas import MOST_NAMES, axes, component_indices, legend, linear_part, literal, titled
+from .components import all_loadings, component_name
 from .naming import sample_names
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ def loadings(
     """Loadings (default: the first three) over `axis`: wavelengths, say, or the columns' names."""
     model, title = linear_part(model)
     chosen = components or range(1, min(len(projection_of(model)), 3) + 1)
-    series = model.x_loadings_.T[component_indices(model, chosen)]
-    labels = [f"component {k}" for k in chosen]
+    series = all_loadings(model).T[component_indices(model, chosen)]
+    labels = [component_name(model, k - 1) for k in chosen]
     return titled(_over_variables(ax, _abscissa(model, axis), series, "loading", labels), title)
 
 

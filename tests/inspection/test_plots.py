@@ -10,6 +10,7 @@ from pls_core import (
     PCA,
     PLS,
     PLSDA,
+    QDA,
     SNV,
     AutoPLS,
     Crop,
@@ -274,10 +275,10 @@ def test_sample_names_stay_text():
 def test_an_average_of_models_is_drawn_through_its_linear_model():
     auto = AutoPLS().fit(FRAME, GRAIN.y)
     for ax in (plots.scores(auto, FRAME), plots.loadings(auto), plots.vip(auto)):
-        assert ax.get_title() == "PLS, the linear model of AutoPLS"
+        assert ax.get_title().splitlines()[0] == "PLS, the linear model of AutoPLS"
     assert_close(plots.coefficients(auto).lines[0].get_ydata(), auto.linear_model_.coef_[0])
 
 
 def test_a_classifier_without_coefficients_is_pointed_to_other_plots():
     with pytest.raises(TypeError, match="loadings or VIP"):
-        plots.coefficients(PLSDA(2).fit(*class_data()))
+        plots.coefficients(PLSDA(2, QDA()).fit(*class_data()))
