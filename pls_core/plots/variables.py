@@ -46,6 +46,8 @@ def coefficients(
         raise TypeError(f"{type(model).__name__} has no coefficients; plot its loadings or VIP")
     numbered = [f"y{j}" for j in range(len(model.coef_))]
     names = getattr(model.snapshot.schema.task, "names", None) or numbered
+    if hasattr(model, "classes_"):
+        names = model.classes_[-len(model.coef_) :].astype(str).tolist()
     along = _abscissa(model, axis)
     ax = _over_variables(ax, along, model.coef_, "coefficient", names)
     if intervals is not None:

@@ -144,3 +144,8 @@ def test_only_outlying_rows_are_ringed():
     rings = plots.outliers(found).collections[-1]
     assert rings.get_label() == "outlying row"
     assert_close(rings.get_offsets(), [[found.t2[5], found.q[5]]])
+
+
+def test_a_classifiers_coefficients_are_named_by_class():
+    ax = plots.coefficients(PLSDA(2).fit(X, np.array(list("abc"))[np.arange(40) % 3]))
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == list("abc")
