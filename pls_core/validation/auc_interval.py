@@ -36,13 +36,16 @@ def auc_interval(pairs: Pairs, entry: int, level: float, refitted: bool) -> tupl
     area, (alone, shared) = float(np.mean(areas)), np.sum(terms, axis=0) / len(areas) ** 2
     factor = _design_effect(pairs, np.array(influences) / len(areas), alone)
     factor *= NormalDist().inv_cdf((1 + level) / 2) ** 2 * (_REFITTING if refitted else 1)
-    inside, outside = np.full(2, area), np.array([0.0, 1.0])
+    ends = np.array([0.0, 1.0])
+    inside, outside = np.full(2, area), ends
     for _ in range(_HALVINGS):
         theta = (inside + outside) / 2
         overlap = (1 - theta) / (2 - theta) + theta / (1 + theta)
         variance = theta * (1 - theta) * (alone + max(shared, 0) * overlap)
         holds = (theta - area) ** 2 <= factor * variance
         inside, outside = np.where(holds, theta, inside), np.where(holds, outside, theta)
+    # The normal curve is too thin at an end: a single stray pair cannot rule that end out.
+    inside = np.where(np.abs(area - ends) < 1.5 * alone, ends, inside)
     return float(inside[0]), float(inside[1])
 
 
@@ -50,10 +53,13 @@ def _design_effect(pairs: Pairs, influences: Array, one_pair: float) -> float:
     """The variance by units over that by rows, from each class's influences (G, M).
 
     One more pair, whose units err as a whole, settles it where no pair is in the wrong order.
+    Repeats add no rows, so they do not shrink the variance.
     """
-    weights = pairs.weights
-    units = np.arange(len(weights)) if pairs.units is None else pairs.units
+    assert pairs.rows is not None and pairs.units is not None
+    rows, firsts, places = np.unique(pairs.rows, return_index=True, return_inverse=True)
+    units, weights, repeats = pairs.units[rows], pairs.weights[firsts], len(places) / len(rows)
+    influences = np.array([np.bincount(places, own) for own in influences])
     by_unit = np.sum(np.bincount(units, weights * influences.sum(axis=0)) ** 2)
     by_row, sizes = np.sum(influences**2 @ weights), np.bincount(units, weights)
-    worst = sizes @ sizes / sizes.sum() * min(len(influences), 2)
-    return float(max((by_unit + worst * one_pair**2) / (by_row + one_pair**2), 1))
+    worst, doubt = sizes @ sizes / sizes.sum() * min(len(influences), 2), (repeats * one_pair) ** 2
+    return float(repeats * max((by_unit + worst * doubt) / (by_row + doubt), 1))

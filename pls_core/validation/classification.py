@@ -39,6 +39,8 @@ class ClassificationResult(Result):
         (E, M) the squared errors behind `q2`, which is 1 less their mean. None without components.
     calibrated
         (E, M, G) the scores after each fold's own calibration, with ``calibrate=True``; else None.
+    overconfident
+        Whether `scores` need that calibration before they can be read as probabilities.
     model, predictions, y, rows, folds, weights, groups, n_components, fold_components, copies
         As for `Result`.
     sample_names, is_test
@@ -57,6 +59,7 @@ class ClassificationResult(Result):
     pairs: Pairs | None
     misses: Array | None = field(default=None, kw_only=True)
     calibrated: Array | None = field(default=None, kw_only=True)
+    overconfident: bool = field(default=False, kw_only=True)
 
     statistics = CLASSIFICATION
 
@@ -156,8 +159,13 @@ class ClassificationResult(Result):
         """(M, G) held-out probabilities, in the order of `classes`. No row had a say in its own.
 
         For a test set, or with ``calibrate=True``, they are each fit's `predict_proba`. Otherwise
-        they come from `scores`, before any temperature.
+        they come from `scores`, before any temperature; a model that needs one is refused.
         """
+        if self.overconfident:
+            raise ValueError(
+                f"{self.model} is too sure of itself until each fold has learned a temperature; "
+                "pass calibrate=True to cross_validate"
+            )
         scores = self.scores if self.calibrated is None else self.calibrated
         logits = scores[self.entry(n_components)]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))

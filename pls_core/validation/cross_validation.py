@@ -24,6 +24,7 @@ from ..models.roles import Classifier, Regressor
 from .classification import ClassificationResult
 from .executors import PIECES, run_pieces
 from .pairs import Pairs, holds_pairs
+from .posteriors import calibrated_scores, needs_temperature
 from .regression import RegressionResult
 
 if TYPE_CHECKING:
@@ -134,25 +135,14 @@ def cross_validate(
     pairs, fields = None, dict[str, Any](model=repr(model), sample_names=row_names(X))
     if isinstance(data.task, Classification):
         pairs = _pairs(data, folds, held, units_of(data, copies), seed, run)
+        fields["overconfident"] = not calibrate and needs_temperature(learner)
         if calibrate and isinstance(model, Model):  # other estimators' scores are final already
             with Progress("calibrating", len(folds), progress) as bar, np.errstate(all="ignore"):
-                fields["calibrated"] = _calibrated(learner, data, folds, bar.advance)
+                fields["calibrated"] = calibrated_scores(learner, data, folds, bar.advance)
     return result_of(learner, data, folds, held, copies, pairs, **fields)
 
 
-def _calibrated(learner: Learner, data: Dataset, folds: Folds, tick: Tick) -> Array:
-    entries = learner.entries(data)
-    values = HeldOut.blank(data, folds, len(entries)).values
-    for fit in range(len(folds)):
-        fitted, slots = learner.fit(folds.training(data, fit)), folds.slots(np.array([fit]))[0]
-        rows, most = np.asarray(data.X[folds.rows[slots]]), fitted.n_components or 0
-        for place, (count, _) in enumerate(entries):
-            values[place, slots] = fitted.values(rows, count if count and count < most else None)
-        tick(1)
-    return values
-
-
-def complete_misses(held: HeldOut) -> Array | None:
+def _complete_misses(held: HeldOut) -> Array | None:
     """None unless every fold's model had components."""
     return None if held.misses is None or np.isnan(held.misses).any() else held.misses
 
@@ -169,7 +159,7 @@ def result_of(
     task = data.task
     fields.update(_common_fields(learner, data, folds, held, copies))
     if isinstance(task, Classification):
-        fields["misses"] = complete_misses(held)
+        fields["misses"] = _complete_misses(held)
         return ClassificationResult(classes=task.classes, scores=held.values, pairs=pairs, **fields)
     assert isinstance(task, Regression)
     return RegressionResult(
@@ -240,12 +230,12 @@ def _pairs(
         return data.y[folds.rows], folds.fits, data.row_weights[folds.rows]
 
     if holds_pairs(*(own := layout(folds))):
-        return Pairs(held.values, *own, units[folds.rows])
+        return Pairs(held.values, *own, folds.rows, units)
     merged = merged_folds(folds, data, seed)
     if merged is None or not holds_pairs(*layout(merged)):
         return None
     try:
-        return Pairs(run(merged).values, *layout(merged), units[merged.rows])
+        return Pairs(run(merged).values, *layout(merged), merged.rows, units)
     except ValueError:  # a model may need more rows than these folds leave; the rest still stands
         return None
 

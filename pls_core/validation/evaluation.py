@@ -91,7 +91,9 @@ def evaluate(
     data, folds, pairs = data.counted(), Folds(np.zeros((1, data.n), np.intp)), None
     copies = find_copies(data)
     if isinstance(data.task, Classification) and data.task.present(data.y, data.row_weights) > 1:
-        pairs = Pairs(held.values, data.y, folds.fits, data.row_weights, units_of(data, copies))
+        pairs = Pairs(
+            held.values, data.y, folds.fits, data.row_weights, folds.rows, units_of(data, copies)
+        )
     fields = dict(model=name, sample_names=row_names(X), is_test=True)
     return result_of(learner, data, folds, held, copies, pairs, **fields)
 

@@ -23,7 +23,8 @@ class Pairs:
     codes: Array  # (M,) or (B, M) true classes
     folds: Array  # (M,)
     weights: Array  # (M,)
-    units: Array | None = None  # (M,) what is independent; by default, each row
+    rows: Array | None = None  # (M,) the rows of X, for an interval
+    units: Array | None = None  # (n,) which of those are independent, likewise
 
     def auc(self) -> Array:
         """(B,) the share of pairs in the right order, averaged over the classes that have any.
