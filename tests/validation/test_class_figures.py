@@ -131,7 +131,8 @@ def test_the_roc_curve_of_a_test_set_is_the_usual_one():
     result, scores = evaluate(model, X, y), model.predict_proba(X)[:, 1]
     roc = result.roc(1)
     corners = set(zip(roc.false_positive_rate.round(9), roc.true_positive_rate.round(9)))
-    assert set(zip(*np.round(roc_curve(y == 1, scores)[:2], 9))) - {(1, 1)} <= corners
+    usual = roc_curve(y == 1, scores, drop_intermediate=False)[:2]
+    assert corners <= set(zip(*np.round(usual, 9)))
     assert_close(roc.auc, roc_auc_score(y == 1, scores))
     with pytest.raises(ValueError, match="label"):
         result.roc("other")
