@@ -7,12 +7,12 @@ import numpy as np
 from ..core.parameters import is_share, require
 from ..linalg.arrays import Array
 from .settings import by_arguments
-from .steps import CellByCell, RowStep
+from .steps import RowStep
 
 
 @by_arguments
 @dataclass(eq=False, repr=False)
-class Absorbance(RowStep, CellByCell):
+class Absorbance(RowStep):
     """Each reflectance or transmittance x becomes -log₁₀ x. Percentages give 2 less throughout.
 
     Arguments
@@ -45,3 +45,6 @@ class Absorbance(RowStep, CellByCell):
         np.log10(spectra, out=spectra)
         spectra *= -1
         return spectra
+
+    def needs(self, wanted: Array, count: int) -> Array:
+        return wanted
