@@ -11,10 +11,12 @@ _NAMES = {
     "core.dataset": "Dataset",
     "core.errors": "FewerComponentsWarning NotFittedError",
     "inspection.diagnostics": "Diagnostics PredictionInterval diagnose",
+    "inspection.held_out_scores": "held_out_scores",
     "inspection.intervals": "CoefficientIntervals bootstrap jackknife",
     "inspection.outliers": "Outliers",
     "inspection.simca": "SIMCA",
     "inspection.stability": "Stability stability",
+    "inspection.variables": "VariableTable variables",
     "models.auto": "AutoPLS AutoPLSDA",
     "models.kernel_pls": "KernelPLS",
     "models.lda": "LDA",
@@ -41,6 +43,7 @@ _NAMES = {
     "validation.permutation": "PermutationResult permutation_test",
     "validation.regression": "RegressionResult",
     "validation.results": "Result",
+    "validation.roc": "Roc",
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names.split()}
 
@@ -50,10 +53,10 @@ __all__ = [
     "EMSC", "EPO", "FewerComponentsWarning", "Filter", "Impute", "KernelPLS", "LDA", "Log", "MSC",
     "Normalise", "NotFittedError", "OPLS", "OPLSDA", "Outliers", "PCA", "PCADA", "PCR", "PLS",
     "PLSDA", "PermutationResult", "PredictionInterval", "QDA", "RegressionResult", "Resample",
-    "Result", "SIMCA", "SNV", "SavitzkyGolay", "Search", "SparsePLS", "SparsePLSDA", "Spectra",
-    "Stability", "Step", "Transform", "bootstrap", "compare", "cross_validate", "diagnose",
-    "evaluate", "jackknife", "kennard_stone", "load", "make_spectra", "permutation_test",
-    "preprocess", "save", "stability",
+    "Result", "Roc", "SIMCA", "SNV", "SavitzkyGolay", "Search", "SparsePLS", "SparsePLSDA",
+    "Spectra", "Stability", "Step", "Transform", "VariableTable", "bootstrap", "compare",
+    "cross_validate", "diagnose", "evaluate", "held_out_scores", "jackknife", "kennard_stone",
+    "load", "make_spectra", "permutation_test", "preprocess", "save", "stability", "variables",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -62,10 +65,12 @@ if TYPE_CHECKING:
     from .core.dataset import Dataset
     from .core.errors import FewerComponentsWarning, NotFittedError
     from .inspection.diagnostics import Diagnostics, PredictionInterval, diagnose
+    from .inspection.held_out_scores import held_out_scores
     from .inspection.intervals import CoefficientIntervals, bootstrap, jackknife
     from .inspection.outliers import Outliers
     from .inspection.simca import SIMCA
     from .inspection.stability import Stability, stability
+    from .inspection.variables import VariableTable, variables
     from .models.auto import AutoPLS, AutoPLSDA
     from .models.kernel_pls import KernelPLS
     from .models.lda import LDA
@@ -107,6 +112,7 @@ if TYPE_CHECKING:
     from .validation.permutation import PermutationResult, permutation_test
     from .validation.regression import RegressionResult
     from .validation.results import Result
+    from .validation.roc import Roc
 else:  # hidden from type checkers, so that they refuse a misspelt name
 
     def __getattr__(name: str) -> object:

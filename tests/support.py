@@ -23,7 +23,7 @@ def routes_for(model, routes=FOLD_ROUTES):
 
     Models that are made of others leave the routes to those.
     """
-    if not hasattr(model, "transform"):
+    if not hasattr(type(model), "x_rotations_"):
         return ["chosen"]
     if isinstance(model, PCA):
         routes = [route for route in routes if route in FIT_ROUTES]
@@ -118,7 +118,7 @@ def answers(model, X):
         found["output kind"] = type(found["transform"]).__module__.split(".")[0]
         found["output names"] = model.get_feature_names_out()
         for name in ("predict", "predict_proba", "transform"):
-            for k in range(1, model.n_components_ + 1) if name in found else ():
+            for k in range(1, getattr(model, "n_components_", 0) + 1) if name in found else ():
                 found[f"{name} {k}"] = getattr(model, name)(X, n_components=k)
     if hasattr(model, "inverse_transform"):
         found["inverse_transform"] = model.inverse_transform(found["transform"])
@@ -126,7 +126,13 @@ def answers(model, X):
         ranks = [(first, *first.runners_up) for first in model.identify(X)]
         found["identified names"] = [[person.name for person in rank] for rank in ranks]
         found["identified scores"] = [[person.score for person in rank] for rank in ranks]
-    for name in {"linear_model_", "best_model_", "members_", "best_params_"} & set(found):
+    for name in {
+        "linear_model_",
+        "best_model_",
+        "members_",
+        "best_params_",
+        "block_importance_",
+    } & set(found):
         found[name] = repr(found[name])
     return {name: np.array(value) for name, value in found.items()}
 

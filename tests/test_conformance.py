@@ -18,6 +18,8 @@ from pls_core import (
     EPO,
     LDA,
     MSC,
+    OPLS,
+    OPLSDA,
     PCA,
     PCADA,
     PCR,
@@ -32,11 +34,16 @@ from pls_core import (
     Baseline,
     Crop,
     Detrend,
+    Filter,
+    Impute,
     KernelPLS,
+    Log,
     Normalise,
     Resample,
     SavitzkyGolay,
     Search,
+    SparsePLS,
+    SparsePLSDA,
     Step,
     bootstrap,
     cross_validate,
@@ -84,6 +91,14 @@ MODELS = [
     PCADA(),
     PCADA(3, QDA()),
     PCADA(3, LDA(0), scale=False),
+    OPLS(),
+    OPLS(2, "pareto"),
+    OPLSDA(),
+    OPLSDA(1, keep=4),
+    SparsePLS(3, [4, 2, 3], 1),
+    SparsePLSDA(2, 3),
+    SparsePLSDA(),
+    PLSDA(2, blocks={"first": range(2), "rest": slice(2, None)}),
     KernelPLS(),
     KernelPLS(3, gamma=0.02),
     AutoPLS(),
@@ -99,6 +114,9 @@ STEPS = [
     Baseline(100),
     Crop((0, 3), (6, None)),
     Detrend(1),
+    Filter(),
+    Impute("median"),
+    Log(offset=1000),
     EMSC(1),
     EPO(*np.random.default_rng(0).normal(size=(2, 3, 20))),
     Normalise(),
@@ -119,10 +137,11 @@ def sample(model, p, seed=0, n=24):
     """The columns' means differ, as those of spectra do; and steps, which cost rank, get more."""
     p += 8 * bool(getattr(model, "steps", None))
     p = 20 if "EPO" in repr(model) else p
+    single = isinstance(model, (OPLS, OPLSDA))  # one response, or two classes
     X, y = (
-        class_data(n, p, seed=seed, gap=0.5)
+        class_data(n, p, 3 - single, seed, gap=0.5)
         if is_classifier(model)
-        else regression_data(n, p, 2, seed)
+        else regression_data(n, p, 2 - single, seed)
     )
     return X + np.arange(p), y
 
@@ -143,6 +162,9 @@ def test_held_out_equals_refitting(model, seed, p, tiny_blocks, weighted):
     weights = np.random.default_rng(seed).integers(1, 4, 24) if weighted else None
     if isinstance(getattr(model, "n_components", None), int):
         expected = refit_every_count(model, X, y, folds, weights)
+    elif isinstance(getattr(model, "n_orthogonal", None), int):
+        counts = range(model.n_orthogonal + 1)
+        expected = [refit(model, X, y, folds, weights, n_orthogonal=k) for k in counts]
     else:
         expected = [refit(model, X, y, folds, weights)]
     if is_classifier(model):
@@ -163,7 +185,7 @@ def test_held_out_equals_refitting(model, seed, p, tiny_blocks, weighted):
 def test_a_held_out_y_changes_nothing_in_its_own_fold(model, seed, p):
     (X, y), folds = sample(model, p, seed, n=18), np.arange(18) % 6
     changed = y.copy()
-    changed.flat[0] = (y[0] + 1) % 3 if is_classifier(model) else 1e3
+    changed.flat[0] = (y[0] + 1) % (y.max() + 1) if is_classifier(model) else 1e3
     for route in routes_for(model):
         with forced(route):
             first, second = (cross_validate(model, X, Y, cv=folds) for Y in (y, changed))
@@ -197,7 +219,7 @@ def test_a_loaded_model_gives_the_same_answers(model, p, tmp_path):
 def beyond_its_settings(model, error):
     """scikit-learn's tables are not spectra: a few columns, of which y may need any one."""
     steps = getattr(model, "steps", None)
-    too_narrow = r"window is|(E?MSC|Normalise) needs|degree is|(Crop|Resample|EPO) was given"
+    too_narrow = r"window is|(E?MSC|Normalise|Filter|Impute|Log) needs|degree is|\w+ was given"
     if steps and re.match(too_narrow, str(error.__context__ or error)):
         return True
     loses_columns = steps or isinstance(model, PCR) and model.n_components != "auto"
@@ -218,9 +240,10 @@ def test_check_estimator_finds_no_failure(model):
 # For each parameter two values, so that one differs from any model's own.
 OTHER_VALUES = {
     "n_components": (1, 2),
+    "n_orthogonal": (0, 1),
     "algorithm": ("nipals", "simpls"),
     "scale": (True, False),
-    "keep": (None, 3),
+    "keep": (3, 2),
     "steps": (None, [SavitzkyGolay(3, 1)]),
     "missing": ("error", "skip"),
     "classifier": (None, QDA(0.9)),
@@ -229,6 +252,8 @@ OTHER_VALUES = {
     "shrinkage": (0.1, 0.9),
     "target": ("diagonal", "identity"),
     "priors": (None, [1, 2, 7]),
+    "blocks": (None, {"one": [0], "rest": slice(1, None)}),
+    "keep_y": (None, 1),
     "robust": (True, False),
     "kernel": ("rbf", "linear"),
     "gamma": (0.01, 0.1),
@@ -242,6 +267,8 @@ def with_a_parameter_changed(fitted):
         if name == "model":  # a search's, whose own parameters come too
             continue
         other = next(other for other in OTHER_VALUES[name.split("__")[-1]] if other != value)
+        if name == "priors" and other:
+            other = other[: len(fitted.classes_)]
         yield name, copy.deepcopy(fitted).set_params(**{name: other})
     if getattr(fitted, "steps", None):
         changed = copy.deepcopy(fitted)
@@ -254,7 +281,7 @@ def all_that_a_fit_decides(model, X, y, path):
     if hasattr(model, "x_loadings_") and model.n_components_ < len(X) - 1:
         limits = diagnose(model, X, y, cv=3)
         found.update(t2_limit=limits.t2_limit, q_limit=limits.q_limit, q=limits.outliers(X).q)
-    if isinstance(model, (PLS, PCR)):
+    if isinstance(model, (PLS, PCR, OPLS)) and "Filter" not in repr(model):
         found["prediction interval"] = limits.prediction_interval(X).upper
         found["jackknife"] = jackknife(model, X, y, cv=3).upper
         found["bootstrap"] = bootstrap(model, X, y, n_resamples=5).upper

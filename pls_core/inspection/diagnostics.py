@@ -113,7 +113,7 @@ class Diagnostics:
     def outliers(self, X: Any) -> Outliers:
         """T² and Q of new rows, with the limits for new rows."""
         snapshot, fitted = self.model.snapshot, reduction_of(linear_model_of(self.model))
-        rows = snapshot.aligned(X)
+        rows = snapshot.to_measure(X, fitted)
         t2, q = snapshot.learner.guarded(
             rows, snapshot.schema.columns.names, distances, fitted, rows
         )

@@ -50,6 +50,11 @@ class Chosen(Fitted):
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         return self.inner.each(rows, entries)
 
+    def misses(
+        self, rows: Array, entries: Sequence[Entry], codes: Array, data: Dataset
+    ) -> Array | None:
+        return self.inner.misses(rows, entries, codes, data)
+
     def extrapolates(self, rows: Array) -> Array:
         return self.inner.extrapolates(rows)
 
@@ -120,7 +125,9 @@ class Candidates(Learner):
             whole = len(fits) == len(folds)
             found = learner.held_out(after, folds if whole else folds.subset(fits), own)
             slots = np.arange(len(folds.rows)) if whole else folds.slots(fits)[0]
-            held.values[np.array(places[number])[:, None], slots] = found.values
+            where = np.array(places[number])[:, None], slots
+            held.values[where] = found.values
+            held = held.with_misses(where, found.misses)
             held.reached[fits] = np.maximum(held.reached[fits], found.reached)
         tick(len(folds))
         return held

@@ -39,6 +39,11 @@ class Prepared(Fitted, Generic[Inner]):
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         return self.inner.each(self.prepare(rows), entries)
 
+    def misses(
+        self, rows: Array, entries: Sequence[Entry], codes: Array, data: Dataset
+    ) -> Array | None:
+        return self.inner.misses(self.prepare(rows), entries, codes, data)
+
     def extrapolates(self, rows: Array) -> Array:
         return self.inner.extrapolates(self.prepare(rows))
 

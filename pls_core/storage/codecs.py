@@ -12,7 +12,6 @@ from ..core.dataset import Stream
 from ..core.targets import priors_by_name
 from ..inspection.diagnostics import Diagnostics
 from ..models.model import Model, Snapshot
-from ..models.reducing import Reducing
 from ..models.tally import Tally
 from .format import PUBLIC, RECORDS
 
@@ -55,7 +54,7 @@ def _model(tree: dict[str, Any]) -> Model:
         if values.shape != (1, schema.task.outputs):
             raise ValueError("its parts disagree on the number of classes or responses")
     model: Model = arguments.unfitted(settings)
-    if isinstance(model, Reducing):
+    if hasattr(model, "set_output"):
         model.set_output(transform=tree["output"])
     tally = Tally(*tree["tally"]) if tree.get("tally") else None
     return model.restore(Snapshot(settings, settings.learner(), schema, fitted, tally))
@@ -75,6 +74,8 @@ def _encode(value: Any) -> Any:
         return value
     if isinstance(value, (list, tuple)):
         return {"list" if isinstance(value, list) else "tuple": list(map(_encode, value))}
+    if isinstance(value, (range, slice)):  # the columns of a block
+        return {type(value).__name__: list(map(_encode, (value.start, value.stop, value.step)))}
     if isinstance(value, dict):
         return {"keys": list(map(_encode, value)), "values": list(map(_encode, value.values()))}
     if type(value) in PUBLIC:
@@ -125,6 +126,8 @@ def _decode(node: Any) -> Any:
         return np.array(each("objects"), dtype=object)
     if "interval" in node:
         return importlib.import_module("pandas").Interval(*each("interval"))
+    if "range" in node or "slice" in node:
+        return range(*each("range")) if "range" in node else slice(*each("slice"))
     if "keys" in node:
         return dict(zip(each("keys"), each("values")))
     return each("list") if "list" in node else tuple(each("tuple"))

@@ -44,6 +44,7 @@ from ..linalg.standardise import Scaling
 from ..models.auto import AutoPLS, AutoPLSDA
 from ..models.kernel_pls import KernelPLS
 from ..models.lda import LDA
+from ..models.opls import OPLS, OPLSDA
 from ..models.pca import PCA
 from ..models.pcada import PCADA
 from ..models.pcr import PCR
@@ -51,6 +52,7 @@ from ..models.pls import PLS
 from ..models.plsda import PLSDA
 from ..models.qda import QDA
 from ..models.search import Search
+from ..models.sparse import SparsePLS, SparsePLSDA
 from ..preprocessing import (
     EMSC,
     EPO,
@@ -80,9 +82,10 @@ from ..reduction.projection import Projection, Reduction
 
 # Stored by their public names and arguments.
 PUBLIC: tuple[type, ...] = (
-    AutoPLS, AutoPLSDA, KernelPLS, Search,
+    AutoPLS, AutoPLSDA, KernelPLS, OPLS, OPLSDA, Search,
     LDA, PCA, PCADA, PCR, PLS, PLSDA, QDA, SIMCA, FaceRecognizer, MSC, SNV, SavitzkyGolay,
     Absorbance, Baseline, Crop, Detrend, EMSC, EPO, Filter, Impute, Log, Normalise, Resample,
+    SparsePLS, SparsePLSDA,
 )  # fmt: skip
 
 RECORDS: dict[str, tuple[type, str]] = {
@@ -125,7 +128,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "logarithm": (Logarithm, "base, offset, zeros p, columns"),
     "after steps": (Prepared, "transforms, columns, then=inner"),
     "scores": (Reduction, "projection, scores n K ?, projection.energy K"),
-    "score regression": (ScoreRegression, "projection, scores n K ?, projection.energy K"),
+    "score regression": (ScoreRegression, "projection, scores n K ?, y n q ?, projection.energy K"),
     "score classifier": (
         ScoreClassifier,
         "projection, scores n K ?, classifier, moments, temperatures K+1, anchor G, "
@@ -135,7 +138,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "linear classifier of scores": (ScoreLda, "priors"),
     "quadratic classifier": (Qda, "shrinkage, target, priors, pooling"),
     "discriminant": (Discriminant, "shift d, means 1 G d, log_priors 1 G, rule"),
-    "linear rule": (LinearRule, "slopes 1 G d, constants 1 G, shrinkage 1 1"),
+    "linear rule": (LinearRule, "slopes 1 G d, constants 1 G, shrinkage 1 1, tempering 1 1 ?"),
     # Each precision is of some successive classes, however many.
     "quadratic rule": (
         QuadraticRule,

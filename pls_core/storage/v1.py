@@ -21,7 +21,7 @@ _RECORDS = {
         "x, y, rotations, loadings, y_loadings, energy, weights=iterated, x_energy=removed, skips",
     ),
     "Discriminant": ("discriminant", "shift, means 1, log_priors 1, rule"),
-    "LinearRule": ("linear rule", "slopes 1, constants 1, shrinkage 2"),
+    "LinearRule": ("linear rule", "slopes 1, constants 1, shrinkage 2, tempering"),
     "QuadraticRule": (
         "quadratic rule",
         "means 1, precisions, log_determinants 1, pooling 1, shrinkage 1",
@@ -72,6 +72,7 @@ def _fitted(kind: str, result: Node | None, columns: Node) -> Any:
     reduction = fields.get("reduction", result)["arguments"]
     then = {
         "tag": "scores" if kind == "PCA" else "score regression",
+        "y": None,
         "projection": _plain(reduction["projection"]),
         "scores": reduction["scores"],
     }

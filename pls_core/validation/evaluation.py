@@ -102,7 +102,9 @@ def _own(model: Model, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Datas
     snapshot = model.snapshot
     fitted, task = snapshot.fitted, snapshot.schema.task
     require_same_row_order(X, y=y, sample_weight=weights, groups=groups)
-    data = Dataset.of(type(task), snapshot.aligned(X), y, weights, groups, model.allows_unmeasured)
+    data = Dataset.of(
+        type(task), snapshot.to_predict(X), y, weights, groups, model.allows_unmeasured
+    )
     most = fitted.n_components
     counts = [*range(1, most if most and snapshot.learner.asked else 1), None]
     values = np.array(

@@ -9,11 +9,14 @@ from sklearn.metrics import log_loss, recall_score, roc_auc_score, roc_curve
 
 from pls_core import (
     LDA,
+    MSC,
     PCADA,
     PCR,
     PLS,
     PLSDA,
     QDA,
+    Search,
+    SparsePLSDA,
     cross_validate,
     evaluate,
     permutation_test,
@@ -181,3 +184,31 @@ def test_r2y_and_q2_of_shuffles_equal_a_loop(model):
     q2 = [cross_validate(model, X, own, folds).q2[-1] for own in every]
     assert_close([test.q2, *test.null_q2], q2)
     assert_close(test.null_similarity, np.abs(np.corrcoef(every)[0, 1:]))
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        PLSDA(2, steps=[MSC()]),
+        PLSDA(steps=[MSC()]),
+        PCADA(2),
+        SparsePLSDA(2),
+        Search(PLSDA(2), {"scale": [True, False]}),
+    ],
+    ids=str,
+)
+def test_r2y_and_q2_pass_through_steps_and_searches(model):
+    (X, y), folds = table((12, 12)), np.arange(24) % 3
+    X += np.arange(20)
+
+    def predicted(train, test):
+        fitted = clone(model).fit(X[train], y[train])
+        scores = getattr(fitted, "best_model_", fitted).transform(X)
+        design = np.column_stack([np.ones(24), scores])
+        return design[test] @ np.linalg.lstsq(design[train], y[train])[0]
+
+    press = sum(np.sum((predicted(folds != f, folds == f) - y[folds == f]) ** 2) for f in range(3))
+    left = np.sum((predicted(folds >= 0, folds >= 0) - y) ** 2)
+    test = permutation_test(model, X, y, 1, cv=folds)
+    found = [cross_validate(model, X, y, folds).q2[-1], test.q2, test.r2y]
+    assert_close(found, 1 - np.array([press, press, left]) / (24 * y.var()))
