@@ -1,11 +1,11 @@
 """The omics models beside their peers.
 
-python -m benchmarks.omics [permutations] [classifiers]
+python -m benchmarks.omics [permutations] [sparse] [classifiers]
 """
 
 import argparse
-import time
 import warnings
+from itertools import product
 
 import numpy as np
 from pyopls import OPLS
@@ -15,6 +15,8 @@ from sklearn.metrics import balanced_accuracy_score
 import pls_core
 from benchmarks.classifiers import PEERS, print_table
 from benchmarks.labelled import omics
+from benchmarks.peers.race import best_seconds, seconds
+from pls_core.learners.sparsity import KEEPS
 
 ORTHOGONAL, FOLDS, PERMUTATIONS, PEER_PERMUTATIONS = 2, 7, 999, 30
 
@@ -32,15 +34,6 @@ def peer_held_out(X, y, folds):
     return predicted
 
 
-def least_seconds(function, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def permutations():
     data = dict(omics())["sacurine"]
     X, y = data.X, (data.y == data.y[0]) * 1.0
@@ -55,14 +48,33 @@ def permutations():
             peer_held_out(X, random.permutation(y), folds)
 
     model = pls_core.OPLSDA(ORTHOGONAL)
-    ours = least_seconds(
+    ours = best_seconds(
         lambda: pls_core.permutation_test(model, X, data.y, PERMUTATIONS, cv=labels, progress=False)
     )
-    theirs = least_seconds(loop) * (PERMUTATIONS + 1) / PEER_PERMUTATIONS
+    theirs = best_seconds(loop) * (PERMUTATIONS + 1) / PEER_PERMUTATIONS
     print(
         f"{PERMUTATIONS} permutations of {model!r} on sacurine, {FOLDS} folds: {ours:.2f} s. "
         f"pyopls, extrapolated from {PEER_PERMUTATIONS}: {theirs:.1f} s, {theirs / ours:.1f}x"
     )
+
+
+def sparse():
+    """The loop takes the same folds, one row at a time, and is timed on a ninth of them."""
+    data = dict(omics())["SRBCT"]
+    X, y, rows = data.X, data.y, np.arange(len(data.y))
+    ours = best_seconds(lambda: pls_core.SparsePLSDA(3).fit(X, y))
+    print(f"Choosing keep on SRBCT: {ours:.2f} s.")
+    for kind, Y in (
+        (pls_core.SparsePLSDA, y),
+        (pls_core.SparsePLS, 1.0 * (y[:, None] == np.unique(y))),
+    ):
+
+        def loop():
+            for keep, row in product(KEEPS, rows[::9]):
+                kind(3, keep).fit(X[rows != row], Y[rows != row]).predict(X[[row]])
+
+        theirs = 9 * seconds(loop)[0]
+        print(f"  A loop of {kind.__name__} fits: {theirs:.1f} s, {theirs / ours:.1f}x")
 
 
 class EqualPriors(BaseEstimator):
@@ -90,7 +102,7 @@ def classifiers():
     print_table(models, dict(omics()), lambda y, found: 1 - balanced_accuracy_score(y, found))
 
 
-PARTS = {"permutations": permutations, "classifiers": classifiers}
+PARTS = {"permutations": permutations, "sparse": sparse, "classifiers": classifiers}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -23,7 +23,7 @@ def routes_for(model, routes=FOLD_ROUTES):
 
     Models that are made of others leave the routes to those.
     """
-    if not hasattr(type(model), "x_rotations_"):
+    if not hasattr(type(model), "x_rotations_") or getattr(model, "keep", None) == "auto":
         return ["chosen"]
     if isinstance(model, PCA):
         routes = [route for route in routes if route in FIT_ROUTES]

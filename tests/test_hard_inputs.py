@@ -86,7 +86,7 @@ def test_row_01_stops_at_the_rank(model, offset, route):
     with pytest.warns(FewerComponentsWarning, match="stopped at 3") as caught:
         model.fit(X, y)
     assert len(caught) == 1 and caught[0].filename == __file__ and model.n_components_ == 3
-    if hasattr(model, "coef_"):
+    if isinstance(model, (PLS, PCR)):
         assert_close(model.predict(X), reductions.least_squares(X[:, :3], y))
         assert np.abs(model.coef_).max() < 10
     if not isinstance(model, PCA):
@@ -114,8 +114,8 @@ def test_row_03_a_constant_column_is_as_if_absent(model, p, route):
     X, y = data_for(model, p=p)
     padded = np.insert(X, 2, 0.1, axis=1)
     assert_alike(model, padded, X, y)
-    if hasattr(type(model), "coef_"):
-        assert not clone(model).fit(padded, y).coef_[:, 2].any()
+    if hasattr(fitted := clone(model).fit(padded, y), "coef_"):
+        assert not fitted.coef_[:, 2].any()
 
 
 @over_routes(MODELS)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.dataset import Dataset
+from ..core.learner import HeldOut
 from ..core.plans import Folds, Plan
 from ..core.progress import Tick, ignore
 from ..core.tasks import Classification
@@ -99,14 +100,14 @@ def reproduce(faces: Faces, components: list[int], tick: Tick = ignore) -> Repro
     for method, reducer in (("PCA", Pca(Scale(1, 1))), ("PLS", Pls(Scale(1, 1)))):
         learner = Reduced(reducer, heads["LDA"], max(components))
         for protocol, batches_of in zip(PROTOCOLS, (Reduced.batches, _fitted_once)):
-            logits = np.empty((len(heads), len(counts), data.n, data.task.outputs))
+            results = [HeldOut.blank(data, folds, len(counts)) for _ in heads]
             with np.errstate(all="ignore"):
                 for batch in batches_of(learner, data, folds, max(components)):
-                    for values, head in zip(logits, heads.values()):
-                        head.write(values, [batch], data, folds, counts)
+                    for held, head in zip(results, heads.values()):
+                        head.filled(held, [batch], data, folds, counts)
                     tick(len(batch.fits))
-            for values, name in zip(logits, heads):
-                predictions[protocol][f"{name}, {method}"] = values.argmax(axis=2)
+            for held, name in zip(results, heads):
+                predictions[protocol][f"{name}, {method}"] = held.values.argmax(axis=2)
     return Reproduction(components, faces.target, predictions)
 
 

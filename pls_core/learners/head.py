@@ -46,14 +46,7 @@ class Head:
     def filled(
         self, held: HeldOut, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
     ) -> HeldOut:
-        """A blank result, filled in. A head with more to say than `write` can overrides this."""
-        self.write(held.values, batches, data, folds, counts)
-        return held
-
-    def write(
-        self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
-    ) -> None:
-        """Put the held-out predictions, for each of `counts`, into values (E, M, outputs)."""
+        """A blank result, with the held-out predictions for each of `counts` put into it."""
         raise NotImplementedError
 
 

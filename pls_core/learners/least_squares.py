@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.dataset import Dataset
+from ..core.learner import HeldOut
 from ..core.losses import Entry, residuals
 from ..core.plans import Folds
 from ..linalg import blocks
@@ -38,13 +39,14 @@ class LeastSquares(Head):
     def of_projection(self, projection: Projection) -> ScoreRegression:
         return ScoreRegression(projection)
 
-    def write(
-        self, values: Array, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
-    ) -> None:
+    def filled(
+        self, held: HeldOut, batches: Iterable[Batch], data: Dataset, folds: Folds, counts: Array
+    ) -> HeldOut:
         wanted = slice(None) if np.array_equal(counts, range(1, counts[-1] + 1)) else counts - 1
-        for slots, _, every in (held for batch in batches for held in _held_out(batch, folds)):
+        for slots, _, every in (part for batch in batches for part in _held_out(batch, folds)):
             in_a_row = (np.diff(slots) == 1).all()  # a slice is written faster
-            values[:, slice(slots[0], slots[-1] + 1) if in_a_row else slots] = every[wanted]
+            held.values[:, slice(slots[0], slots[-1] + 1) if in_a_row else slots] = every[wanted]
+        return held
 
 
 def squared_errors(batches: Iterable[Batch], data: Dataset, folds: Folds, most: int) -> Array:

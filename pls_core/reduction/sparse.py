@@ -42,6 +42,7 @@ class SparsePls(Linear):
         operator = operator.through if isinstance(operator, Gram) else operator
         run, weights, leeways = Extraction(operator, most, careful, floor), [], []
         C = CrossProduct(run.cross_product().columns)
+        varying = np.count_nonzero(operator.x.multiplier[:, 0], axis=1)
         for k in range(most):
             keep = self.keep[: k + 1][-1]
             keep_y = self.keep_y[: k + 1][-1] if self.keep_y else C.columns.shape[1]
@@ -49,22 +50,21 @@ class SparsePls(Linear):
             w = _soft(strengths, keep)
             p, Yt = run.add(run.orthogonalised(w), C)
             C.subtract(p, Yt.mT)  # C - (t't) p q'
-            if careful:
+            if careful and not run.full:
                 C = CrossProduct(run.refreshed(C).columns)
             weights.append(w)
-            leeways.append(_leeway(np.abs(strengths[:, 0]), np.abs(w[:, 0])))
+            leeways.append(_leeway(np.abs(strengths[:, 0]), np.abs(w[:, 0]), keep, varying))
         found = run.components()
         return operator, replace(found, weights=np.hstack(weights), leeway=np.transpose(leeways))
 
 
-def _leeway(x: Array, w: Array) -> Array:
+def _leeway(x: Array, w: Array, keep: int, p: Array) -> Array:
     """(B,) the noise that w fits, over that of a dense vector. Both are given as sizes (B, p).
 
     With noise of variance s² in x, Stein's lemma puts k s² / ‖soft(x)‖ of it into x'w, for k kept;
     and p s² / x'w for a dense w. Nor can it be more than the k largest of p noises would give.
     """
-    kept, p = np.count_nonzero(w, axis=1), np.count_nonzero(x, axis=1)
-    along, total = np.vecdot(x, w), w.sum(axis=1)
+    kept, along, total = np.minimum(keep, p), np.vecdot(x, w), w.sum(axis=1)
     by_stein = ratio(kept, along - (x * (w == 0)).max(axis=1) * total, np.inf)
     largest = np.sqrt(ratio((2 * np.log(ratio(p, kept, 1.0)) + 1) * p, squares(x)))
     return np.asarray(np.minimum(ratio(np.minimum(by_stein, total * largest) * along, p), 1))
