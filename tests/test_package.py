@@ -11,7 +11,7 @@ import pls_core
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = Path(pls_core.__file__).parent
-LAYERS = """linalg core synthetic preprocessing reduction discriminant learners models
+LAYERS = """linalg core tables synthetic preprocessing reduction discriminant learners models
 validation inspection plots report faces storage cli""".split()
 
 
