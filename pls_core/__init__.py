@@ -35,6 +35,7 @@ _NAMES = {
     ),
     "storage": "load save",
     "synthetic": "Spectra make_spectra",
+    "tables": "Table read_table",
     "validation.classification": "ClassificationResult",
     "validation.comparison": "Comparison compare",
     "validation.cross_validation": "cross_validate",
@@ -54,9 +55,10 @@ __all__ = [
     "Normalise", "NotFittedError", "OPLS", "OPLSDA", "Outliers", "PCA", "PCADA", "PCR", "PLS",
     "PLSDA", "PermutationResult", "PredictionInterval", "QDA", "RegressionResult", "Resample",
     "Result", "Roc", "SIMCA", "SNV", "SavitzkyGolay", "Search", "SparsePLS", "SparsePLSDA",
-    "Spectra", "Stability", "Step", "Transform", "VariableTable", "bootstrap", "compare",
+    "Spectra", "Stability", "Step", "Table", "Transform", "VariableTable", "bootstrap", "compare",
     "cross_validate", "diagnose", "evaluate", "held_out_scores", "jackknife", "kennard_stone",
-    "load", "make_spectra", "permutation_test", "preprocess", "save", "stability", "variables",
+    "load", "make_spectra", "permutation_test", "preprocess", "read_table", "save", "stability",
+    "variables",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -104,6 +106,7 @@ if TYPE_CHECKING:
     )
     from .storage import load, save
     from .synthetic import Spectra, make_spectra
+    from .tables import Table, read_table
     from .validation.classification import ClassificationResult
     from .validation.comparison import Comparison, compare
     from .validation.cross_validation import cross_validate
