@@ -25,7 +25,9 @@ def column_names(table: Any) -> Names:
 
 
 def row_names(X: Any) -> Names:
-    """The labels of a pandas table's rows, unless they are just 0, 1, 2, …"""
+    """The labels of the rows of a `Table` or a pandas frame, unless they merely count them."""
+    if hasattr(type(X), "columns") and hasattr(X, "sample_names") and not is_pandas(X):
+        return tuple(X.sample_names) if X.named else None
     if not is_pandas(X):
         return None
     labels = X.index.tolist()
