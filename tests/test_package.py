@@ -12,7 +12,7 @@ import pls_core
 ROOT = Path(__file__).parents[1]
 PACKAGE = Path(pls_core.__file__).parent
 LAYERS = """linalg core tables synthetic preprocessing reduction discriminant learners models
-validation inspection plots report faces storage cli""".split()
+validation inspection plots report study faces storage cli""".split()
 
 
 def nodes():

@@ -25,6 +25,7 @@ class Output:
     text: str
     data: dict[str, Any]  # for --json
     failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # kept out of text that may be piped
 
 
 def explain(error: Exception) -> str:

@@ -2,15 +2,17 @@
 
 import argparse
 import json
+import math
 import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 from .. import __version__
 from ..core.text import printable
 from ..plots.canvas import require_matplotlib
-from . import enrol, evaluate, identify, reproduce
+from . import enrol, evaluate, fit, identify, predict, reproduce
 from .common import UsageError, explain
 
 _EXIT_CODES = (
@@ -19,11 +21,14 @@ _EXIT_CODES = (
 
 
 def parser() -> argparse.ArgumentParser:
-    about = "Face recognition by partial least squares."
+    about = (
+        "Partial least squares: validated models of spectra and other tables (fit, predict), "
+        "and face recognition (the other commands)."
+    )
     top = argparse.ArgumentParser(prog="pls-core", description=about, epilog=_EXIT_CODES)
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (reproduce, enrol, identify, evaluate):
+    for module in (fit, predict, reproduce, enrol, identify, evaluate):
         name, about = module.__name__.rpartition(".")[2], module.ABOUT
         aliases = ["enroll"] if name == "enrol" else []
         command = commands.add_parser(
@@ -43,13 +48,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             output = arguments.run(arguments)
+        for note in output.notes:
+            print(printable(note), file=sys.stderr)
         notes = list(dict.fromkeys(str(warning.message) for warning in caught))
         for note in notes:
             _tell(f"warning: {note}")
         for failure in output.failures:
             _tell(f"error: {failure}")
         data = {**output.data, "warnings": notes}
-        shown = json.dumps(data, indent=2) if arguments.json else output.text
+        shown = json.dumps(_finite(data), indent=2) if arguments.json else output.text
         encoding = sys.stdout.encoding or "utf-8"
         print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
         return 1 if output.failures else 0
@@ -64,6 +71,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, ImportError, MemoryError) as error:
         _tell(f"error: {explain(error)}")
         return 1
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _tell(message: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.dataset import Dataset
 from ..core.names import row_names
 from ..core.parameters import require_level
 from ..learners.distances import distances
@@ -14,7 +15,8 @@ from ..linalg.arrays import Array
 from ..models.attributes import projection_of, reduction_of
 from ..models.model import Model
 from ..models.roles import Classifier
-from .held_out import folds_for, linear_refits, whole_refits, widening
+from ..validation.regression import RegressionResult
+from .held_out import Held, folds_for, linear_refits, whole_refits, widening
 from .outliers import Outliers
 from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
 from .residuals import judged_residuals
@@ -154,6 +156,7 @@ def diagnose(
     cv: Any = None,
     groups: Any = None,
     sample_weight: Any = None,
+    validation: RegressionResult | None = None,
     progress: bool = True,
 ) -> Diagnostics:
     """Limits and prediction intervals for a fitted model, given its training rows again.
@@ -163,7 +166,8 @@ def diagnose(
     default keeps groups, or else identical rows, together.
 
     For `AutoPLS`, `AutoPLSDA` and `Search`, T² and Q are those of `linear_model_`. The errors are
-    those of the whole model, refitted on at most ten folds unless `cv` says otherwise.
+    those of the whole model, refitted on at most ten folds unless `cv` says otherwise. To spare
+    those fits, pass as `validation` what `cross_validate` gave for this model on these rows.
     """
     require_level("level", level)
     data = training_data(model, X, y, sample_weight, groups)
@@ -182,7 +186,9 @@ def diagnose(
     # An outlier draws a fit toward itself, so the training rows too are judged as held out.
     squares = far.by_row(np.column_stack([t2, q]))
     responses = errors.values.shape[1] and data.task.outputs
-    if responses and is_composite(model):
+    if validation is not None:
+        errors = _errors_of(validation, data, widening(squares[:, 0], n))
+    elif responses and is_composite(model):
         outer = folds if cv is not None else folds_for(data, few=True)
         errors = whole_refits(model, data, outer, widening(squares[:, 0], n), progress)
     tails = tuple(Tail.of(*column) for column in far.columns())
@@ -212,3 +218,15 @@ def diagnose(
         np.array([np.nanmin(measured, axis=0), np.nanmax(measured, axis=0)]),
         tails,
     )
+
+
+def _errors_of(result: RegressionResult, data: Dataset, spread: Array) -> Held:
+    """The held-out errors of a result, over `spread` (n, 1)."""
+    usable = isinstance(result, RegressionResult) and not result.is_test
+    if not usable or not np.array_equal(result.y.ravel(), data.y.ravel(), equal_nan=True):
+        raise ValueError(
+            "validation must hold each of these rows out once; pass what cross_validate gave for "
+            "this regression, with the same X and y and no repeats"
+        )
+    errors = (data.y - result.predictions[-1].reshape(data.y.shape)) / spread
+    return Held(errors, result.rows, data.row_weights[:, None] * ~np.isnan(errors))

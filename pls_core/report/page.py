@@ -39,8 +39,16 @@ small { display: block; color: #666 }
 .row { display: flex; gap: 3px; margin-bottom: .3rem }
 .row img { flex: 1; min-width: 0; max-width: 8rem; max-height: 10rem; object-fit: contain }
 .cards .row img { max-width: calc(50% - 2px) }
+.highlight { background: #f1f5f9; border-left: 4px solid #35618f; padding: .1rem 1rem;
+  break-inside: avoid }
+ul { padding-left: 1.2rem }
+dt { font-weight: 600; break-after: avoid }
+dd { margin: 0 0 .5rem }
+dd, pre { font: .85em/1.5 ui-monospace, monospace; white-space: pre-wrap }
+pre { break-inside: avoid }
 @page { margin: 18mm }
-@media print { body { font-size: 10.5pt; margin: 0; padding: 0; max-width: none } }
+@media print { body { font-size: 10.5pt; margin: 0; padding: 0; max-width: none }
+  figure > img { display: block; width: 85%; margin: auto } td { overflow-wrap: anywhere } }
 """
 
 
@@ -63,6 +71,20 @@ class Page:
 
     def paragraph(self, text: str) -> None:
         self._parts.append(_element("p", text))
+
+    def highlight(self, paragraphs: Iterable[str]) -> None:
+        self._parts.append(f'<div class="highlight">{_elements("p", paragraphs)}</div>')
+
+    def items(self, texts: Iterable[str]) -> None:
+        self._parts.append(f"<ul>{_elements('li', texts)}</ul>")
+
+    def terms(self, values: Mapping[str, str]) -> None:
+        pairs = (_element("dt", term) + _element("dd", value) for term, value in values.items())
+        self._parts.append(f"<dl>{''.join(pairs)}</dl>")
+
+    def verbatim(self, text: str) -> None:
+        lines = "\n".join(map(_escaped, text.splitlines()))
+        self._parts.append(f"<pre>{lines}</pre>")
 
     def table(self, columns: Mapping[str, Sequence[object]], left: int = 0) -> None:
         """Columns under their headings: the first `left` to the left, the rest to the right."""
@@ -112,6 +134,10 @@ def _escaped(text: object) -> str:
 
 def _element(tag: str, text: object, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{_escaped(text)}</{tag}>"
+
+
+def _elements(tag: str, texts: Iterable[str]) -> str:
+    return "".join(_element(tag, text) for text in texts)
 
 
 def _image(content: bytes, description: str) -> str:

@@ -79,6 +79,7 @@ from ..preprocessing.log import Logarithm
 from ..preprocessing.normalise import MedianQuotient, UnitNorm
 from ..preprocessing.resample import Interpolation
 from ..reduction.projection import Projection, Reduction
+from ..study.calibration import Calibration
 
 # Stored by their public names and arguments.
 PUBLIC: tuple[type, ...] = (
@@ -166,6 +167,11 @@ RECORDS: dict[str, tuple[type, str]] = {
     "diagnostics": (
         Diagnostics,
         "level, training, t2_limit, q_limit, half_widths q, y_range e q, tails",
+    ),
+    "calibration": (
+        Calibration,
+        "level, training, t2_limit, q_limit, half_widths q, y_range e q, tails, targets, axis p ?, "
+        "reading",
     ),
     "outliers": (
         Outliers,

@@ -1,0 +1,103 @@
+"""pls-core predict"""
+
+import argparse
+import csv
+import io
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ..core.files import replacing
+from ..core.text import printable
+from ..faces import FaceRecognizer
+from ..inspection.diagnostics import Diagnostics
+from ..storage import load
+from ..study.frame import Frame
+from ..study.matching import Match, matched
+from ..study.predictions import model_of, predictions
+from ..study.wording import counted, named
+from ..tables import Table
+from .common import Output, new_file
+from .reading import TABLE_HELP, add_reading, read, reading_options, require_apart
+
+ABOUT = (
+    "Predict the samples in a table. Each gets a CSV row, with its name, the prediction, an "
+    "interval or probabilities, and outlier flags. Columns are matched by name or by axis."
+)
+# Where a spreadsheet would start a formula. Some split cells at semicolons, quoted or not.
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")
+_NEGATIVE = re.compile(r"-\d+(\.\d+)?")
+
+
+def add_arguments(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help="a file written by fit, or by save")
+    command.add_argument("table", metavar="TABLE", help=TABLE_HELP)
+    command.add_argument(
+        "-o", "--output", type=new_file, metavar="FILE.csv", help="(default: print the rows)"
+    )
+    add_reading(command)
+
+
+def run(arguments: argparse.Namespace) -> Output:
+    require_apart([arguments.output], [arguments.model, arguments.table])
+    saved = load(arguments.model)
+    if isinstance(saved, FaceRecognizer):
+        raise ValueError(f"{arguments.model} holds a face recogniser; use pls-core identify")
+    if not isinstance(saved, Diagnostics):
+        warnings.warn(
+            "this model was saved without limits, so there are no intervals or outlier flags; "
+            "pls-core fit saves both"
+        )
+    table, match = _read(saved, arguments)
+    columns = predictions(saved, match.X, np.array(table.sample_names, object))
+    rows = list(zip(*columns.values()))
+    notes = [*table.notes, f"Matched {counted(match.X.shape[1], 'variable')} to the model's."]
+    if outliers := [row[0] for row, far in zip(rows, columns.get("outlier", ())) if far is True]:
+        notes.append(f"Unlike the training samples, so check them: {named(outliers)}.")
+    text = _csv([tuple(columns), *rows])
+    if arguments.output:
+        with replacing(arguments.output) as file:
+            # Excel reads UTF-8 only after a byte order mark.
+            file.write(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+        text = printable(f"Wrote {counted(len(rows), 'row')} to {arguments.output}.")
+    data = {
+        "predictions": [dict(zip(columns, row)) for row in rows],
+        "left_over": list(match.left_over),
+        "notes": notes,
+    }
+    return Output(text.removesuffix("\n"), data, notes=notes)
+
+
+def _read(saved: Any, arguments: argparse.Namespace) -> tuple[Table, Match]:
+    """As the training table was read, or else afresh: a new export may be laid out otherwise."""
+
+    def attempt(options: dict[str, Any]) -> tuple[Table, Match]:
+        table = read(arguments.table, **options)
+        X = Frame(table.X, tuple(table.variable_names))
+        return table, matched(model_of(saved), X, getattr(saved, "axis", None), table.axis)
+
+    given, remembered = reading_options(arguments), getattr(saved, "reading", {})
+    try:
+        return attempt(remembered | given)
+    except ValueError:
+        lasting = {name: remembered[name] for name in remembered.keys() & {"missing_values"}}
+        if lasting | given == remembered | given:
+            raise
+        return attempt(lasting | given)
+
+
+def _csv(rows: list[tuple[Any, ...]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.8g}" if np.isfinite(value) else ""
+    text = "" if value is None else printable(value)
+    return text if _NEGATIVE.fullmatch(text) else _FORMULA.sub(r"\1'", text)

@@ -1,0 +1,29 @@
+"""Counts, figures and lists, as they are said in a sentence."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def named(names: Iterable[object], most: int = 12) -> str:
+    distinct = list(dict.fromkeys(map(str, names)))
+    more = len(distinct) - most
+    return ", ".join(f'"{name}"' for name in distinct[:most]) + f" and {more:,} more" * (more > 0)
+
+
+def figure(value: float, digits: int = 3) -> str:
+    if not np.isfinite(value):
+        return "-"
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if np.isfinite(share) else "-"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"

@@ -1,0 +1,216 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from pls_core import PLS, PLSDA, AutoPLS, cross_validate, diagnose, load, make_spectra, save
+from pls_core.cli import fit
+from pls_core.cli.main import main
+from pls_core.cli.reading import as_flags
+from pls_core.faces import FaceRecognizer, make_faces
+from pls_core.study.chance import chance_of, guessed
+from pls_core.study.samples import infer_task
+
+GRAIN = make_spectra(40, 30)
+AXIS = 1100 + 40 * np.arange(30)
+NAMES = [f"s{row}" for row in range(40)]
+QUICK = ("--model", "pls")
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(path="t.csv", X=GRAIN.X, names=NAMES, headers=AXIS, **others):
+        with open(path, "w", newline="", encoding="utf-8") as file:
+            columns = [names, *others.values(), *np.transpose(X)]
+            rows = [["" if cell != cell else cell for cell in row] for row in zip(*columns)]
+            csv.writer(file).writerows([["sample", *others, *headers], *rows])
+        return path
+
+    return write
+
+
+@pytest.fixture
+def model(write, run):
+    run("fit", write(fat=GRAIN.y), "--target", "fat", *QUICK, "-o", "m.npz")
+    return "m.npz"
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_with_no_table_it_beats_plain_pls_on_spectra_that_it_calls_synthetic(run):
+    data, _ = run("fit", "--json")
+    found = data["targets"]["analyte"]
+    assert data["synthetic"] and "synthetic" in data["notes"][0] and found["beats_chance"]
+    assert found["model"]["rmse"] < found["plain_pls"]["rmse"] < found["guessing"]["rmse"]
+
+
+def test_the_error_is_that_of_ten_folds_that_part_neither_replicates_nor_groups(write, run):
+    names = [f"s{row // 2}" for row in range(40)]
+    batch = [f"b{row // 4}-{(row % 4 + 1) // 2}" for row in range(40)]  # they chain rows in fours
+    write(names=names, fat=GRAIN.y, batch=batch)
+    for options, size in (((), 2), (("--groups", "batch"), 4)):
+        data, _ = run("fit", "t.csv", "--target", "fat", *QUICK, *options, "--json")
+        expected = cross_validate(PLS(), GRAIN.X, GRAIN.y, 10, np.arange(40) // size)
+        assert data["groups"] == 40 // size
+        assert data["targets"]["fat"]["model"]["rmse"] == pytest.approx(expected.error[0])
+
+
+def test_a_guess_is_learned_without_the_rows_it_is_for():
+    y = GRAIN.y
+    guess = guessed(cross_validate(PLS(2), GRAIN.X, y, "loo"))
+    np.testing.assert_allclose(guess.predictions[-1], (y.sum() - y) / 39)
+
+
+def test_noise_with_unequal_classes_seldom_beats_chance():
+    random, y, rows = np.random.default_rng(0), np.repeat(["a", "b"], [32, 8]), np.arange(40)
+    model = PLSDA(2, priors="equal")
+    results = [cross_validate(model, random.normal(size=(40, 5)), y, 10) for _ in range(60)]
+    assert sum(chance_of(y, one.predictions[-1], rows, rows) <= 0.05 for one in results) <= 3
+    assert chance_of(y, y, rows, rows) < 0.01
+
+
+def test_replicates_add_no_evidence():
+    y, said, rows = GRAIN.y[:10], GRAIN.y[:10] + 9 * np.cos(np.arange(10)), np.arange(10)
+    fivefold = (np.repeat(values, 5) for values in (y, said, rows, rows))
+    assert chance_of(*fivefold) == pytest.approx(chance_of(y, said, rows, rows))
+
+
+@pytest.mark.parametrize(
+    "values, task, remedy",
+    [([0, 1], "classification", "--task regression"), ([0, 5, 20], "regression", "--task class")],
+)
+def test_few_whole_numbers_name_the_other_task(values, task, remedy):
+    inferred, why = infer_task(np.array(values * 5, float), ["dose"])
+    assert inferred == task and remedy in why
+
+
+@pytest.mark.parametrize("name", ["auto", "pls", "opls", "sparse", "pca"])
+def test_each_model_classifies_reports_and_predicts(write, run, name):
+    X = GRAIN.X + np.outer(np.arange(40) < 10, np.arange(30) % 3)
+    write(X=X, kind=np.where(np.arange(40) < 10, "rare", "usual"))
+    report = ("--report", "r.html") * (name == "pca")
+    run("fit", "t.csv", "--target", "kind", "--model", name, "-o", "m.npz", *report)
+    first = rows_of(run("predict", "m.npz", "t.csv")[0])[0]
+    assert first["kind"] == "rare" and float(first["probability_rare"]) > 0.5
+
+
+def test_rows_that_cannot_be_used_are_named(write, run):
+    write(kind=["", "lone", *["a", "b"] * 19])
+    data, err = run("fit", "t.csv", "--target", "kind", *QUICK, "--json")
+    assert data["rows"] == 38 and '"s0"' in err and '"s1"' in err and "too small" in err
+
+
+def test_several_targets_with_gaps_in_them_and_in_x(write, run):
+    X, water = GRAIN.X.copy(), np.where(np.arange(40) == 3, np.nan, 30 - GRAIN.y)
+    X[5, 7] = np.nan
+    write(X=X, fat=GRAIN.y, water=water)
+    out, _ = run("fit", "t.csv", "--target", "fat", "--target", "water", *QUICK, "-o", "m.npz")
+    row = rows_of(run("predict", "m.npz", "t.csv")[0])[5]
+    assert "1 missing cell" in out and row["missing_cells"] == "1"
+    assert float(row["water_lower"]) < float(row["water"]) < float(row["water_upper"])
+
+
+def test_a_wrong_reference_value_is_a_sample_to_check(write, run):
+    write(fat=GRAIN.y + 15 * (np.arange(40) == 9))
+    data, _ = run("fit", "t.csv", "--target", "fat", *QUICK, "--json")
+    assert "s9" in [one["sample"] for one in data["check"]]
+
+
+def test_a_test_table_is_scored_and_its_training_samples_are_named(write, run):
+    write(X=GRAIN.X[:30], fat=GRAIN.y)
+    write("u.csv", GRAIN.X[29:], NAMES[29:], fat=GRAIN.y[29:])
+    data, err = run("fit", "t.csv", "--target", "fat", *QUICK, "--test", "u.csv", "--json")
+    errors = PLS().fit(GRAIN.X[:30], GRAIN.y[:30]).predict(GRAIN.X[29:]) - GRAIN.y[29:]
+    assert data["targets"]["fat"]["test"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
+    assert '"s29"' in err and '"s30"' not in err
+
+
+def test_an_exploration_finds_and_flags_a_spike(write, run):
+    write(X=GRAIN.X + np.outer(np.arange(40) == 4, np.arange(30) == 9))
+    assert '"s4"' in run("fit", "t.csv", "-o", "m.npz")[0]
+    row = rows_of(run("predict", "m.npz", "t.csv")[0])[4]
+    assert row["outlier"] == "yes" and "PC1" in row
+
+
+def test_columns_are_matched_by_axis_and_the_rest_listed(write, run, model):
+    headers = [f"{position} nm" for position in [2300, *AXIS[::-1]]]
+    out, err = run(
+        "predict", model, write("n.csv", np.c_[GRAIN.y, GRAIN.X[:, ::-1]], NAMES, headers)
+    )
+    predicted = [float(row["fat"]) for row in rows_of(out)]
+    np.testing.assert_allclose(predicted, load(model).predict(GRAIN.X), rtol=1e-7)
+    assert out.startswith("sample,fat,fat_lower,fat_upper,outlier") and '"2300 nm"' in err
+
+
+def test_another_grid_is_refused(write, run, model):
+    _, err = run("predict", model, write("n.csv", headers=AXIS + 10), code=1)
+    assert '"1100"' in err and "model's grid" in err
+
+
+def test_a_row_with_a_gap_keeps_its_place_and_json_holds_no_nan(write, run, model, capsys):
+    X = GRAIN.X.copy()
+    X[1, 4] = np.nan
+    assert main(["predict", model, write("n.csv", X), "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)["predictions"]
+    assert [row["fat"] is None for row in rows[:3]] == [False, True, False]
+
+
+def test_predict_takes_a_plain_model_and_sends_faces_to_identify(write, run):
+    save(PLS(3).fit(GRAIN.X, GRAIN.y), write("p.npz"))
+    assert list(rows_of(run("predict", "p.npz", write())[0])[0]) == ["sample", "prediction"]
+    faces = make_faces(3, 3)
+    save(FaceRecognizer().fit(faces.images, faces.target), "f.npz")
+    assert "identify" in run("predict", "f.npz", "t.csv", code=1)[1]
+
+
+def test_names_stay_text_and_the_page_holds_no_machine_path(write, run, tmp_path):
+    names = ["=1+1", "-x", "@a", "<script>", "a;=1", *NAMES[5:]]
+    write(names=names, **{"<script>": -GRAIN.y})
+    paths = "-o", tmp_path / "m.npz", "--report", tmp_path / "r.html"
+    run("fit", tmp_path / "t.csv", "--target", "<script>", *QUICK, *paths)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "<script" not in page and "&lt;script" in page and str(tmp_path) not in page
+    assert page.index("beats chance") < page.index("The data as read") < page.index("pls-core fit")
+    rows = rows_of(run("predict", "m.npz", "t.csv")[0])
+    assert [row["sample"] for row in rows[:5]] == ["'=1+1", "'-x", "'@a", "<script>", "a;'=1"]
+    assert float(rows[0]["<script>"]) < 0
+
+
+def test_an_output_never_replaces_an_input(model, capsys):
+    for arguments in (["fit", "t.csv", "-o", "./t.csv"], ["predict", model, "t.csv", "-o", model]):
+        with pytest.raises(SystemExit, match="2"):
+            main(arguments)
+        assert "would replace" in capsys.readouterr().err
+
+
+def test_ctrl_c_leaves_the_earlier_model(run, model, monkeypatch, tmp_path):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    before = (tmp_path / model).read_bytes()
+    monkeypatch.setattr(fit, "study_page", interrupt)
+    run("fit", "t.csv", "-o", model, "--report", "r.html", code=130)
+    assert (tmp_path / model).read_bytes() == before
+
+
+def test_options_are_rewritten_but_not_quoted_names():
+    message = 'no column "samples=3"; pass samples="rows" or missing_values=[0, "n.d."], or ids='
+    assert as_flags(message) == (
+        'no column "samples=3"; pass --samples "rows" or --missing-values 0 '
+        '--missing-values "n.d.", or --ids'
+    )
+
+
+def test_diagnose_takes_the_errors_that_it_would_have_refitted_for():
+    X, y, folds = GRAIN.X, GRAIN.y, np.arange(40) % 4
+    model, result = AutoPLS().fit(X, y), cross_validate(AutoPLS(), X, y, folds)
+    shared, refitted = (diagnose(model, X, y, cv=folds, validation=v) for v in (result, None))
+    np.testing.assert_allclose(shared.half_widths, refitted.half_widths)
+    with pytest.raises(ValueError, match="each of these rows"):
+        diagnose(model, X, y, validation=cross_validate(PLS(2), X, y, 4, repeats=2))
