@@ -1,0 +1,180 @@
+"""Text files: the first lines show the layout, and NumPy parses the rest a chunk at a time."""
+
+import contextlib
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from . import limits
+from .body import Body, Part
+from .extra import library
+from .frame import Frame, objects, parsed
+from .header import Row, ends, find_layout
+from .notation import is_number
+from .options import Options
+
+_CHUNK = 2**19  # characters
+_HEAD_LINES = 1000
+_FEWEST_LINES = 12
+_SWAP_MARKS = str.maketrans(",.", ".,")
+# Spellings of NaN that NumPy reads and nobody writes, so that they can be undone in a cell of text.
+_STAND_INS = {"": "+nAn", "NA": "-nAn"}
+
+
+def read_delimited(path: Path, options: Options, labelled: bool = True) -> Frame:
+    limits.require_within(path.stat().st_size, limits.TEXT_BYTES, "bytes")
+    encoding = options.encoding or _encoding(path)
+    with path.open(encoding=encoding) as file:
+        chunks = _chunks(file)
+        lines = next(chunks, [""])
+        lines[0] = lines[0].removeprefix("\ufeff")
+        stated = re.fullmatch(r'"?sep=(.)"?\W*', lines[0])
+        lines = lines[1:] if stated else lines
+        delimiter = stated[1] if stated else _delimiter(lines[:_HEAD_LINES])
+        reader, head, stops = _reader(lines, delimiter), [], [0]
+        for row in reader:
+            head.append(_stripped(row))
+            stops.append(reader.line_num)
+            if len(head) == _HEAD_LINES:
+                break
+        layout = find_layout(head, labelled)
+        body = Body.of(layout, head[layout.start :], options, commas_likely=delimiter == ";")
+        parts, cells = [_parse(lines[stops[layout.start] :], delimiter, body)], 0
+        for lines in chunks:
+            cells += len(lines) * len(layout.header)
+            limits.require_within(cells, limits.CELLS, "cells")
+            parts.append(_parse(lines, delimiter, body))
+    frame = body.frame(parts)
+    guessed = not options.encoding and not encoding.startswith("utf")
+    return frame.noting(f"Text was read as {encoding}.") if guessed else frame
+
+
+def _encoding(path: Path) -> str:
+    """Only lines beyond ASCII say anything about it, and they may lie anywhere."""
+    evidence = b""
+    with path.open("rb") as file:
+        if b"\0" in (start := file.read(4096)):
+            evidence = start
+        file.seek(0)
+        while not evidence and (block := file.read(_CHUNK) + file.readline(limits.LINE_CHARACTERS)):
+            if not block.isascii():
+                evidence = b"\n".join(line for line in block.split(b"\n") if not line.isascii())
+    if not evidence:
+        return "utf_8"
+    detect = library("charset_normalizer", "text beyond ASCII").from_bytes
+    # Rows of numbers have too few letters to tell one 8-bit code page from another.
+    usual = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if b"\0" in evidence else []
+    match = detect(evidence, cp_isolation=usual or ["utf_8", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise ValueError(
+            "it is not text in a usual encoding; export it as CSV in UTF-8, or name its "
+            'encoding, such as encoding="shift_jis"'
+        )
+    return str(match.encoding)
+
+
+def _chunks(file: TextIO) -> Iterator[list[str]]:
+    """Whole lines, which do not stop within quotes."""
+    while text := file.read(_CHUNK):
+        for _ in range(_HEAD_LINES):
+            text += (line := file.readline(limits.LINE_CHARACTERS + 1))
+            limits.require_within(len(line), limits.LINE_CHARACTERS, "characters in a line")
+            quoting = '"' in text and text.count('"') % 2 and len(text) < 4 * _CHUNK
+            if not line or not (quoting or len(text) < len(line) * _FEWEST_LINES):
+                break
+        if "\0" in text:
+            raise ValueError("it holds binary data; export it as CSV or JCAMP-DX")
+        yield text.removesuffix("\n").removesuffix("\x1a").split("\n")
+
+
+def _reader(lines: list[str], delimiter: str) -> Any:
+    if delimiter == " ":
+        lines = [line.strip().replace("\t", " ") for line in lines]
+    return csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
+
+
+def _stripped(row: Row) -> Row:
+    return list(map(str.strip, row))
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The one that gives rows of numbers, or else the most rows of one length."""
+
+    def merit(delimiter: str) -> tuple[bool, float]:
+        try:
+            rows = [row for row in _reader(lines, delimiter) if len(row) > 1]
+        except csv.Error:
+            rows = []
+        lengths = Counter(map(len, rows))
+        if not lengths:
+            return False, 0
+        width = max(lengths, key=lambda length: length * lengths[length])
+        alike = [row for row in rows if len(row) == width]
+        cells = [cell.strip() for row in alike[:: 1 + len(alike) // 20] for cell in ends(row)]
+        numeric = sum(len(cell) for cell in cells if is_number(cell)) > 0.8 * len("".join(cells))
+        numeric &= len(alike) > 1 or len(lines) < 4
+        # Spaces also occur within names and titles, so they must do better than the others.
+        return numeric, len(alike) * (1 if delimiter != " " else 0.5 if numeric else 0.01)
+
+    present = [mark for mark in "\t;|, " if any(mark in line for line in lines)]
+    if "\t" in present and " " in present and merit("\t")[1] >= len(lines) / 2:
+        present.remove(" ")
+    return max(present, key=merit, default=",")
+
+
+def _parse(lines: list[str], delimiter: str, body: Body) -> Part:
+    """At once if the lines are ordinary, or are so but for gaps; otherwise cell by cell."""
+    for gaps in (False, True):
+        with contextlib.suppress(ValueError):
+            return _at_once(lines, delimiter, body, gaps)
+    return body.parse(map(_stripped, _reader(lines, delimiter)))
+
+
+def _at_once(lines: list[str], delimiter: str, body: Body, gaps: bool) -> Part:
+    """Raises ValueError unless each cell outside the columns of text is a plain number."""
+    width, swapped = len(body.layout.header), body.notation.decimal == ","
+    # Padding at the ends of the lines goes, with their last blanks; `gaps` tries them whole.
+    if not gaps and lines and lines[0].endswith(delimiter):
+        lines = [line.rstrip(delimiter) for line in lines]
+    text = "\n".join(lines) + "\n"
+    if text.isspace() or ('"' in text and text.count('"') % 2) or (gaps and delimiter == " "):
+        raise ValueError("lines that only the csv module can follow")
+    for blank, stand_in in _STAND_INS.items() if gaps else ():
+        for end in (delimiter, delimiter, "\n"):  # twice, since neighbours share a delimiter
+            text = text.replace(delimiter + blank + end, delimiter + stand_in + end)
+    if swapped:
+        text, delimiter = text.translate(_SWAP_MARKS), delimiter.translate(_SWAP_MARKS)
+    textual = set(body.textual)
+    runs = [(kind, list(run)) for kind, run in groupby(range(width), textual.__contains__)]
+    fields = [(str(run[0]), object if kind else float, (len(run),)) for kind, run in runs]
+    split = None if delimiter == " " else delimiter
+    records = np.loadtxt(
+        text.splitlines(True) if '"' in text else text.split("\n"),
+        fields,
+        comments=None,
+        delimiter=split,
+        quotechar='"',
+        ndmin=1,
+    )
+    numbers, spelt = np.empty((len(records), width)), {}
+    for kind, run in runs:
+        if not kind:
+            numbers[:, run[0] : run[-1] + 1] = records[str(run[0])]
+            continue
+        for column, raw in zip(run, records[str(run[0])].T):
+            joined = "\0".join(map(str.strip, raw))
+            if '"' in joined:
+                raise ValueError("a quote after a space, which only the csv module can follow")
+            for blank, stand_in in _STAND_INS.items() if gaps else ():
+                joined = joined.replace(stand_in, blank)
+            cells = (joined.translate(_SWAP_MARKS) if swapped else joined).split("\0")
+            numbers[:, column], spelt[column] = parsed(cells, body.notation), objects(cells)
+    if gaps and np.isnan(numbers).all(axis=1).any():
+        raise ValueError("a row that may be blank")
+    return numbers, spelt

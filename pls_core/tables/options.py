@@ -1,0 +1,42 @@
+"""The arguments of `read_table`, checked once."""
+
+import codecs
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Options:
+    targets: tuple[str, ...] = ()
+    samples: str | None = None
+    variables: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    missing_values: tuple[str, ...] = ()
+    decimal: str | None = None
+    ids: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.samples not in (None, "rows", "columns"):
+            raise ValueError(f'{self.samples!r} is neither samples="rows" nor samples="columns"')
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f'{self.decimal!r} is neither decimal="." nor decimal=","')
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f'encoding="{self.encoding}" is unknown; try "cp1252"') from None
+
+
+def as_texts(given: Any) -> tuple[str, ...]:
+    """None, one value or several, as a tuple of text."""
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(str(value).strip() for value in (given if several else [given]))
+
+
+def matches(name: str, globs: Iterable[str]) -> bool:
+    """A name such as "Fat [%]" matches itself, although brackets mean something in a glob."""
+    return any(name == glob or fnmatchcase(name, glob) for glob in globs)

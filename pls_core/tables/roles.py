@@ -1,0 +1,96 @@
+"""Which columns are predictors, which are targets, and what is wrong with their cells."""
+
+import difflib
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core.names import quoted
+from ..linalg.arrays import Array
+from . import headings
+from .frame import Frame
+from .identifiers import is_bookkeeping
+from .notation import Notation, is_number
+from .options import Options, matches
+
+_FEWEST_LEVELS = 4  # fewer different values are codes or doses, of which zero may well be one
+
+
+def predictors(
+    frame: Frame, names: list[str], taken: set[int], options: Options
+) -> tuple[list[int], list[str]]:
+    """The columns of X, and notes on those that were passed over."""
+    for glob in options.variables:
+        if not any(matches(name, [glob]) for name in names):
+            raise ValueError(f'variables="{glob}" matches nothing; {near_names(glob, names)}')
+    free = [c for c, name in enumerate(names) if c not in taken]
+    free = [c for c in free if not (options.exclude and matches(names[c], options.exclude))]
+    if options.variables:
+        return [c for c in free if matches(names[c], options.variables)], []
+    free = [c for c in free if c >= (frame.described or 0)]
+    usable = {c: names[c] for c in free if frame.is_numeric(c) or is_number(names[c])}
+    if blocks := headings.axis_blocks(usable):
+        chosen = _one_block(blocks, names)
+        others = [_glob(block, names) for block in blocks if block is not chosen]
+        return chosen, [f"Other blocks were passed over: {quoted(others)}."] if others else []
+    measured = [c for c in usable if not frame.is_empty(c)]
+    if any(frame.names):  # a column that a header leaves blank is an index or a margin
+        measured = [c for c in measured if frame.names[c]]
+    counted = {c for c in measured if is_bookkeeping(frame, c)}
+    note = f"Taken as identifiers, dates or totals: {quoted([names[c] for c in sorted(counted)])}."
+    return [c for c in measured if c not in counted], [note] if counted else []
+
+
+def _one_block(blocks: list[list[int]], names: list[str]) -> list[int]:
+    blocks = [block for block in blocks if 10 * len(block) > max(map(len, blocks))]
+    spectra = [block for block in blocks if names[block[0]].lower().startswith("spectr")]
+    if len(blocks) > 1 and len(spectra) != 1:
+        globs = [_glob(block, names) for block in blocks]
+        raise ValueError(
+            f"it has {len(blocks)} blocks of measurements, {quoted(globs)}; choose among them, "
+            f'such as with variables="{globs[0]}"'
+        )
+    return (spectra or blocks)[0]
+
+
+def _glob(block: list[int], names: list[str]) -> str:
+    label, unit = headings.label_and_unit(names[block[0]]) or ("", "")
+    return f"{label}*{unit}" if label or unit else "[0-9]*[0-9]"
+
+
+def near_names(name: str, names: Sequence[str]) -> str:
+    lowered = {known.lower(): known for known in names}
+    near = difflib.get_close_matches(name.lower(), lowered)
+    near += [known for known in lowered if name.lower() in known and known not in near]
+    if near:
+        return f"the nearest names are {quoted([lowered[known] for known in near])}"
+    return f"the names are {quoted(sorted(names, key=is_number), 12)}"
+
+
+def require_numbers(frame: Frame, column: int, name: str, samples: Sequence[str]) -> None:
+    for row, word in frame.words(column).items():
+        remedy = (
+            'name the decimal mark with decimal="," or decimal="."'
+            if is_number(word)
+            else f'correct it, or pass missing_values="{word}" to read it as missing'
+        )
+        raise ValueError(
+            f'sample "{samples[row]}" has "{word}" for "{name}", not a number; {remedy}'
+        )
+
+
+def missing_numbers(options: Options) -> list[float]:
+    numbers = (Notation(grouped=True).number(value) for value in options.missing_values)
+    return [number for number in numbers if number is not None and number == number]
+
+
+def require_real_zeros(values: Array, name: str, samples: Sequence[str]) -> None:
+    """Laboratories write 0 for "not measured". It shows as a gap wider than the other values."""
+    others = values[np.isfinite(values) & (values != 0)]
+    zeros = np.flatnonzero(values == 0)
+    if zeros.size and len(np.unique(others)) >= _FEWEST_LEVELS and others.min() > np.ptp(others):
+        raise ValueError(
+            f'"{name}" is 0 for {quoted([samples[row] for row in zeros])}, far from its other '
+            f"values ({others.min():g} to {others.max():g}); pass missing_values=0 if those were "
+            'not measured, or missing_values="none" if they are real'
+        )
