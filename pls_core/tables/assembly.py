@@ -62,7 +62,9 @@ def assemble(frame: Frame, metadata: Frame | None, options: Options) -> Table:
                 + ("" if metadata else ". If it is in another file, pass metadata=FILE")
             )
         notes += _checked_target(target, *homes[target], info[target], samples, options)
-    X = frame.numbers.take(columns, axis=1)
+    # Where X is nearly all of the frame, a view spares a copy of it.
+    whole = columns[-1] - columns[0] + 1 == len(columns) > 0.9 * len(names)
+    X = frame.numbers[:, columns[0] : columns[-1] + 1] if whole else frame.numbers.take(columns, 1)
     for number in filter(None, absent):  # not zero, which is a real measurement
         X[X == number] = np.nan
     if gaps := np.count_nonzero(np.isnan(X)):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -40,6 +42,13 @@ class Body:
             or all(cell[:1].isalpha() or (place < 80 and is_word(cell)) for cell in first)
         ]
         return cls(layout, notation, textual or [0])
+
+    @cached_property
+    def runs(self) -> list[tuple[bool, range]]:
+        """The stretches of neighbouring columns, and whether each is of text."""
+        columns = groupby(range(len(self.layout.header)), set(self.textual).__contains__)
+        stretches = ((is_text, list(run)) for is_text, run in columns)
+        return [(is_text, range(run[0], run[-1] + 1)) for is_text, run in stretches]
 
     def parse(self, rows: Iterable[Row]) -> Part:
         """Cell by cell. `delimited` has a faster way for ordinary lines."""
@@ -97,12 +106,14 @@ def without_margins(frame: Frame) -> Frame:
         stop -= 1
     kept = np.arange(len(frame)) < stop
     if len(frame.names) > 2:
-        for place in np.flatnonzero(np.isnan(frame.numbers[:stop, [0, 1, -1]]).all(axis=1)):
+        for place in np.flatnonzero(
+            np.isnan(frame.numbers[:stop, [0, 1, -1]]).all(axis=1)
+        ).tolist():
             if np.isnan(frame.numbers[place]).all():
                 kept[place] = filled(frame.row(place)) > 1
     if kept.all() or not kept.any():
         return frame
-    passed = [next(filter(None, frame.row(p)), "")[:40] for p in np.flatnonzero(~kept)]
+    passed = [next(filter(None, frame.row(p)), "")[:40] for p in np.flatnonzero(~kept).tolist()]
     note = f"Passed over as totals, remarks or rows with no measurement: {quoted(passed)}."
     return frame.rows(slice(stop) if kept[:stop].all() else kept).noting(note)
 
@@ -116,7 +127,7 @@ def _is_footer(frame: Frame, place: int) -> bool:
         known = ~np.isnan(numbers[place])
         return bool(np.allclose(numbers[:place].sum(axis=0)[known], numbers[place, known], 1e-4))
     if not count:
-        return filled(row) <= 1 or (usual > 1 and any(map(is_word, row[1:])))
+        return filled(row) <= 1 or (int(usual) > 1 and any(map(is_word, row[1:])))
     return bool(is_word(row[0]) and extent(row) <= 2 and usual > 3)
 
 
@@ -125,7 +136,7 @@ def _without_repeated_headers(frame: Frame) -> Frame:
     kept = np.ones(len(frame), dtype=bool)
     for header in filter(any, (frame.names, *frame.labels)):
         numbers = np.array(list(map(frame.notation.number, header)), dtype=float)
-        for place in np.flatnonzero(frame.spelt[0] == header[0]):
+        for place in np.flatnonzero(frame.spelt[0] == header[0]).tolist():
             if np.array_equal(frame.numbers[place], numbers, equal_nan=True):
                 cells = zip(frame.row(place), header, numbers)
                 kept[place] = any(cell != name for cell, name, n in cells if n != n and name)

@@ -2,10 +2,11 @@
 
 import contextlib
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -32,8 +33,7 @@ def read_delimited(path: Path, options: Options, labelled: bool = True) -> Frame
     encoding = options.encoding or _encoding(path)
     with path.open(encoding=encoding) as file:
         chunks = _chunks(file)
-        lines = next(chunks, [""])
-        lines[0] = lines[0].removeprefix("\ufeff")
+        lines = next(chunks, "").removeprefix("\ufeff").split("\n")
         stated = re.fullmatch(r'"?sep=(.)"?\W*', lines[0])
         lines = lines[1:] if stated else lines
         delimiter = stated[1] if stated else _delimiter(lines[:_HEAD_LINES])
@@ -45,11 +45,11 @@ def read_delimited(path: Path, options: Options, labelled: bool = True) -> Frame
                 break
         layout = find_layout(head, labelled)
         body = Body.of(layout, head[layout.start :], options, commas_likely=delimiter == ";")
-        parts, cells = [_parse(lines[stops[layout.start] :], delimiter, body)], 0
-        for lines in chunks:
-            cells += len(lines) * len(layout.header)
+        parts, cells = [], 0
+        for text in chain(["\n".join(lines[stops[layout.start] :])], chunks):
+            parts.append(_parse(text, delimiter, body))
+            cells += parts[-1][0].size
             limits.require_within(cells, limits.CELLS, "cells")
-            parts.append(_parse(lines, delimiter, body))
     frame = body.frame(parts)
     guessed = not options.encoding and not encoding.startswith("utf")
     return frame.noting(f"Text was read as {encoding}.") if guessed else frame
@@ -79,7 +79,7 @@ def _encoding(path: Path) -> str:
     return str(match.encoding)
 
 
-def _chunks(file: TextIO) -> Iterator[list[str]]:
+def _chunks(file: TextIO) -> Iterator[str]:
     """Whole lines, which do not stop within quotes."""
     while text := file.read(_CHUNK):
         for _ in range(_HEAD_LINES):
@@ -90,7 +90,7 @@ def _chunks(file: TextIO) -> Iterator[list[str]]:
                 break
         if "\0" in text:
             raise ValueError("it holds binary data; export it as CSV or JCAMP-DX")
-        yield text.removesuffix("\n").removesuffix("\x1a").split("\n")
+        yield text.removesuffix("\n").removesuffix("\x1a")
 
 
 def _reader(lines: list[str], delimiter: str) -> Any:
@@ -128,53 +128,61 @@ def _delimiter(lines: list[str]) -> str:
     return max(present, key=merit, default=",")
 
 
-def _parse(lines: list[str], delimiter: str, body: Body) -> Part:
+def _parse(text: str, delimiter: str, body: Body) -> Part:
     """At once if the lines are ordinary, or are so but for gaps; otherwise cell by cell."""
     for gaps in (False, True):
         with contextlib.suppress(ValueError):
-            return _at_once(lines, delimiter, body, gaps)
-    return body.parse(map(_stripped, _reader(lines, delimiter)))
+            return _at_once(text, delimiter, body, gaps)
+    return body.parse(map(_stripped, _reader(text.split("\n"), delimiter)))
 
 
-def _at_once(lines: list[str], delimiter: str, body: Body, gaps: bool) -> Part:
+def _at_once(text: str, delimiter: str, body: Body, gaps: bool) -> Part:
     """Raises ValueError unless each cell outside the columns of text is a plain number."""
-    width, swapped = len(body.layout.header), body.notation.decimal == ","
-    # Padding at the ends of the lines goes, with their last blanks; `gaps` tries them whole.
-    if not gaps and lines and lines[0].endswith(delimiter):
-        lines = [line.rstrip(delimiter) for line in lines]
-    text = "\n".join(lines) + "\n"
-    if text.isspace() or ('"' in text and text.count('"') % 2) or (gaps and delimiter == " "):
+    if gaps:
+        text = _with_stand_ins(text + "\n", delimiter)
+    elif text.partition("\n")[0].endswith(delimiter):  # a spreadsheet's empty columns
+        text = "\n".join(line.rstrip(delimiter) for line in text.split("\n"))
+    if not text or text.isspace() or ('"' in text and text.count('"') % 2):
         raise ValueError("lines that only the csv module can follow")
-    for blank, stand_in in _STAND_INS.items() if gaps else ():
-        for end in (delimiter, delimiter, "\n"):  # twice, since neighbours share a delimiter
-            text = text.replace(delimiter + blank + end, delimiter + stand_in + end)
-    if swapped:
-        text, delimiter = text.translate(_SWAP_MARKS), delimiter.translate(_SWAP_MARKS)
-    textual = set(body.textual)
-    runs = [(kind, list(run)) for kind, run in groupby(range(width), textual.__contains__)]
-    fields = [(str(run[0]), object if kind else float, (len(run),)) for kind, run in runs]
-    split = None if delimiter == " " else delimiter
+    marks = _SWAP_MARKS if body.notation.decimal == "," else {}
+    if marks:
+        text, delimiter = text.translate(marks), delimiter.translate(marks)
     records = np.loadtxt(
-        text.splitlines(True) if '"' in text else text.split("\n"),
-        fields,
+        io.StringIO(text) if '"' in text else text.split("\n"),
+        [(str(run.start), object if kind else float, (len(run),)) for kind, run in body.runs],
         comments=None,
-        delimiter=split,
+        delimiter=None if delimiter == " " else delimiter,
         quotechar='"',
         ndmin=1,
     )
-    numbers, spelt = np.empty((len(records), width)), {}
-    for kind, run in runs:
-        if not kind:
-            numbers[:, run[0] : run[-1] + 1] = records[str(run[0])]
+    numbers, spelt = np.empty((len(records), len(body.layout.header))), {}
+    for is_text, run in body.runs:
+        if not is_text:
+            numbers[:, run.start : run.stop] = records[str(run.start)]
             continue
-        for column, raw in zip(run, records[str(run[0])].T):
-            joined = "\0".join(map(str.strip, raw))
-            if '"' in joined:
-                raise ValueError("a quote after a space, which only the csv module can follow")
-            for blank, stand_in in _STAND_INS.items() if gaps else ():
-                joined = joined.replace(stand_in, blank)
-            cells = (joined.translate(_SWAP_MARKS) if swapped else joined).split("\0")
+        for column, raw in zip(run, records[str(run.start)].T):
+            cells = _as_written(raw.tolist(), marks)
             numbers[:, column], spelt[column] = parsed(cells, body.notation), objects(cells)
     if gaps and np.isnan(numbers).all(axis=1).any():
         raise ValueError("a row that may be blank")
     return numbers, spelt
+
+
+def _with_stand_ins(text: str, delimiter: str) -> str:
+    if delimiter == " ":
+        raise ValueError("spaces cannot show where a gap is")
+    for blank, stand_in in _STAND_INS.items():
+        if blank[:1] in text:
+            gap = f"{re.escape(delimiter)}{blank}(?=[{re.escape(delimiter)}\n])"
+            text = re.sub(gap, lambda _: delimiter + stand_in, text)
+    return text
+
+
+def _as_written(cells: Row, marks: dict[int, int]) -> Row:
+    """Undoes, in a column of text, what was done for the sake of the numbers."""
+    joined = "\0".join(map(str.strip, cells))
+    if '"' in joined:
+        raise ValueError("a quote after a space, which only the csv module can follow")
+    for blank, stand_in in _STAND_INS.items():
+        joined = joined.replace(stand_in, blank)
+    return joined.translate(marks).split("\0")

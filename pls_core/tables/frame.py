@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,9 @@ class Frame:
 
     def texts(self, column: int) -> list[str]:
         """Each cell of a column as text."""
-        spelt = self.spelt[column].tolist() if column in self.spelt else [None] * len(self)
+        spelt: list[Any] = (
+            self.spelt[column].tolist() if column in self.spelt else [None] * len(self)
+        )
         if None not in spelt:
             return spelt
         numbers = self.numbers[:, column].tolist()

@@ -38,16 +38,8 @@ def has_samples_in_columns(frame: Frame, options: Options, metadata: Frame | Non
     axis_across = any(headings.is_sure_axis([across[c] for c in block]) for block in blocks)
     positions = [cell for cell in down if re.search(r"\d", cell)]
     axis_down = 2 * len(positions) > len(down) and headings.is_sure_axis(positions)
-    if (
-        headings.POSITION.search(corner)
-        and not is_number(corner)
-        and not any(
-            headings.label_and_unit(corner) == headings.label_and_unit(across[b[0]]) for b in blocks
-        )
-    ):
-        if axis_down or (not axis_across and all(map(is_number, positions[:_SOME])) and positions):
-            if not axis_across or _steps_by_one(across) or not _steps_by_one(positions):
-                return True
+    if _heads_positions(corner, across) and (axis_down or all(map(is_number, down))):
+        return True
     if metadata is not None:
         by_row, by_column = (best_key(names, metadata)[1] for names in (down, across))
         if max(by_row, by_column) > 2 * min(by_row, by_column) and not axis_across:
@@ -67,6 +59,13 @@ def has_samples_in_columns(frame: Frame, options: Options, metadata: Frame | Non
         f"the samples could be the rows ({quoted(down, 2)}) or the columns ({quoted(across, 2)}); "
         'pass samples="rows" or samples="columns"'
     )
+
+
+def _heads_positions(corner: str, across: list[str]) -> bool:
+    """Such as "Wavelength". It may instead speak of the numbers beside it, if they are an axis."""
+    if not headings.POSITION.search(corner) or headings.SUBJECT.search(corner):
+        return False
+    return not headings.is_sure_axis(across) and not headings.is_sure_axis([corner, *across[:9]])
 
 
 def _by_names(frame: Frame, key: int) -> bool | None:
@@ -93,11 +92,11 @@ def _by_names(frame: Frame, key: int) -> bool | None:
 
 def _spreads(numbers: Array) -> tuple[float, float]:
     """Of the levels of the rows, and of the columns."""
-    if not numbers.size:
+    known = np.isfinite(numbers) & (numbers != 0)
+    if not known.any():
         return 0.0, 0.0
-    sizes = np.ma.log(np.ma.masked_invalid(np.abs(numbers)))
-    rows, columns = (np.ma.median(sizes, axis=axis).compressed() for axis in (1, 0))
-    return (float(rows.std()), float(columns.std())) if rows.size else (0.0, 0.0)
+    sizes = np.log(np.abs(np.where(known, numbers, np.nan)))[known.any(1)][:, known.any(0)]
+    return float(np.nanmedian(sizes, axis=1).std()), float(np.nanmedian(sizes, axis=0).std())
 
 
 def _steps_by_one(names: list[str]) -> bool:

@@ -64,7 +64,7 @@ def near_names(name: str, names: Sequence[str]) -> str:
     near += [known for known in lowered if name.lower() in known and known not in near]
     if near:
         return f"the nearest names are {quoted([lowered[known] for known in near])}"
-    return f"the names are {quoted(sorted(names, key=is_number), 12)}"
+    return f"the names are {quoted(sorted(lowered.values(), key=is_number), 12)}"
 
 
 def require_numbers(frame: Frame, column: int, name: str, samples: Sequence[str]) -> None:
@@ -87,8 +87,8 @@ def missing_numbers(options: Options) -> list[float]:
 def require_real_zeros(values: Array, name: str, samples: Sequence[str]) -> None:
     """Laboratories write 0 for "not measured". It shows as a gap wider than the other values."""
     others = values[np.isfinite(values) & (values != 0)]
-    zeros = np.flatnonzero(values == 0)
-    if zeros.size and len(np.unique(others)) >= _FEWEST_LEVELS and others.min() > np.ptp(others):
+    zeros = np.flatnonzero(values == 0).tolist()
+    if zeros and len(np.unique(others)) >= _FEWEST_LEVELS and others.min() > np.ptp(others):
         raise ValueError(
             f'"{name}" is 0 for {quoted([samples[row] for row in zeros])}, far from its other '
             f"values ({others.min():g} to {others.max():g}); pass missing_values=0 if those were "

@@ -45,7 +45,7 @@ class Table:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.X.shape
+        return tuple(self.X.shape)
 
     @property
     def columns(self) -> tuple[str, ...]:
