@@ -28,6 +28,9 @@ ABOUT = (
 )
 # Where a spreadsheet would start a formula. Some split cells at semicolons, quoted or not.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")
+# Forced on a file from another computer, these could misread it, so they are a second resort.
+_NOTATION = ("decimal", "encoding")
+_LAYOUT = ("samples", "variables", "exclude", "sheet", "ids")
 _NEGATIVE = re.compile(r"-\d+(\.\d+)?")
 
 
@@ -72,20 +75,20 @@ def run(arguments: argparse.Namespace) -> Output:
 
 def _read(saved: Any, arguments: argparse.Namespace) -> tuple[Table, Match]:
     """As the training table was read, or else afresh: a new export may be laid out otherwise."""
-
-    def attempt(options: dict[str, Any]) -> tuple[Table, Match]:
-        table = read(arguments.table, **options)
-        X = Frame(table.X, tuple(table.variable_names))
-        return table, matched(model_of(saved), X, getattr(saved, "axis", None), table.axis)
-
     given, remembered = reading_options(arguments), getattr(saved, "reading", {})
-    try:
-        return attempt(remembered | given)
-    except ValueError:
-        lasting = {name: remembered[name] for name in remembered.keys() & {"missing_values"}}
-        if lasting | given == remembered | given:
-            raise
-        return attempt(lasting | given)
+    attempts: list[dict[str, Any]] = []
+    for forgotten in (_NOTATION, (), _NOTATION + _LAYOUT):
+        options = {name: value for name, value in remembered.items() if name not in forgotten}
+        attempts += [options | given] * (options | given not in attempts)
+    failures = []
+    for options in attempts:
+        try:
+            table = read(arguments.table, **options)
+            X = Frame(table.X, table.variable_names)
+            return table, matched(model_of(saved), X, getattr(saved, "axis", None), table.axis)
+        except ValueError as failure:
+            failures.append(failure)
+    raise failures[-1]
 
 
 def _csv(rows: list[tuple[Any, ...]]) -> str:

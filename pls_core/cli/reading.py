@@ -31,6 +31,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook that holds the measurements"},
     "decimal": {"choices": [".", ","], "metavar": ".|,", "help": "the decimal mark"},
     "ids": {"metavar": "NAME", "help": "the column that names the samples"},
+    "encoding": {"metavar": "NAME", "help": "for unusual text, as shift_jis"},
 }
 READING = tuple(_OPTIONS)
 _TEXT = r'"[^"]*"'
@@ -51,10 +52,7 @@ def flag(name: str) -> str:
 
 
 def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    options = {name: value for name in READING if (value := getattr(arguments, name)) is not None}
-    if "missing_values" in options:
-        options["missing_values"] = list(map(_number_or_text, options["missing_values"]))
-    return options
+    return {name: value for name in READING if (value := getattr(arguments, name)) is not None}
 
 
 def read(path: str, target: Any = None, **options: Any) -> Table:
@@ -89,10 +87,3 @@ def require_apart(outputs: Iterable[Path | None], inputs: Iterable[str | None]) 
             if output.resolve().parent == other.resolve():
                 raise UsageError(f"{output} would lie among the spectra; write it outside {other}")
         taken.append(output)
-
-
-def _number_or_text(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text

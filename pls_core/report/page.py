@@ -42,13 +42,12 @@ small { display: block; color: #666 }
 .highlight { background: #f1f5f9; border-left: 4px solid #35618f; padding: .1rem 1rem;
   break-inside: avoid }
 ul { padding-left: 1.2rem }
-dt { font-weight: 600; break-after: avoid }
-dd { margin: 0 0 .5rem }
-dd, pre { font: .85em/1.5 ui-monospace, monospace; white-space: pre-wrap }
-pre { break-inside: avoid }
+dt { font-weight: 600 }
+dd { margin: 0 0 .5rem; font: .85em/1.5 ui-monospace, monospace }
+dl, .table:not(:has(tr:nth-child(19))) { break-inside: avoid }
 @page { margin: 18mm }
 @media print { body { font-size: 10.5pt; margin: 0; padding: 0; max-width: none }
-  figure > img { display: block; width: 85%; margin: auto } td { overflow-wrap: anywhere } }
+  figure > img { display: block; width: 85%; margin: auto } .table { overflow: visible } }
 """
 
 
@@ -81,10 +80,6 @@ class Page:
     def terms(self, values: Mapping[str, str]) -> None:
         pairs = (_element("dt", term) + _element("dd", value) for term, value in values.items())
         self._parts.append(f"<dl>{''.join(pairs)}</dl>")
-
-    def verbatim(self, text: str) -> None:
-        lines = "\n".join(map(_escaped, text.splitlines()))
-        self._parts.append(f"<pre>{lines}</pre>")
 
     def table(self, columns: Mapping[str, Sequence[object]], left: int = 0) -> None:
         """Columns under their headings: the first `left` to the left, the rest to the right."""

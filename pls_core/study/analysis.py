@@ -41,7 +41,18 @@ class Validation:
 
     @property
     def beats_chance(self) -> Array:
-        return np.asarray((self.p_values <= LEVEL) & (errors(self.own) < errors(self.guess)))
+        return np.asarray((self.p_values <= LEVEL) & (errors(self.own) < self.by_chance))
+
+    @property
+    def by_chance(self) -> Array:
+        """(q,) the error to beat.
+
+        Holding a sample out makes its class rarer, so the commonest class can be a worse guess
+        than a blind one.
+        """
+        if hasattr(self.own, "classes"):
+            return np.array([1 - 1 / len(self.own.classes)])
+        return errors(self.guess)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,13 @@ from ..validation.comparison import compare
 from .analysis import Study, Validation, errors
 from .chance import LEVEL
 from .matching import span
+from .samples import Samples
 from .wording import counted, figure, named, p_value, percent
 
 Columns = dict[str, list[Any]]
 
+_LEADING = 20
+_Z = 1.96
 _MERITS = {"RMSE": "rmse", "R²": "q2_by_response", "bias": "bias", "SEP": "sep", "RPD": "rpd"}
 
 
@@ -23,8 +26,8 @@ def verdict(study: Study) -> list[str]:
     if study.validation is None:
         shares = study.model.explained_variance_ratio_
         lines = [
-            f"The first {counted(len(shares), 'principal component')} can describe "
-            f"{percent(shares.sum())} of the variation; the first alone, {percent(shares[0])}. "
+            f"With {counted(len(shares), 'component')}, PCA describes {percent(shares.sum())} of "
+            f"the variation{' among the typical samples' * study.model.robust}. "
             "Nothing was predicted, so there is no error to expect."
         ]
     else:
@@ -48,17 +51,19 @@ def _error(study: Study, error: float) -> str:
 
 def _expected(study: Study, validation: Validation, k: int) -> str:
     samples = study.samples
-    own, guess = (_error(study, errors(one)[k]) for one in (validation.own, validation.guess))
+    error, target = errors(validation.own)[k], samples.targets[k]
+    own, guess = _error(study, error), _error(study, validation.by_chance[k])
     if samples.has_classes:
         expect = (
-            f'Expect about {own} of new samples to be given the wrong "{samples.targets[k]}", '
-            f"averaged over the classes. Guessing the commonest class gets {guess} wrong."
+            f'Expect about {own} of new samples to be given the wrong "{target}", averaged over '
+            f"the classes; with this many samples, it could be up to {_at_most(samples, error):.0%}"
+            f". Guessing gets {guess} wrong."
         )
     else:
         column = samples.y.reshape(len(samples), -1)[:, k]
         expect = (
-            f'Expect an error of about {own} in "{samples.targets[k]}" (RMSE), which runs from '
-            f"{figure(np.nanmin(column), 4)} to {figure(np.nanmax(column), 4)}. "
+            f'Expect an error of about {own} (RMSE) in "{target}", which spans '
+            f"{np.nanmin(column):.5g} to {np.nanmax(column):.5g}. "
             f"Guessing the mean errs by {guess}."
         )
     p = validation.p_values[k]
@@ -66,6 +71,15 @@ def _expected(study: Study, validation: Validation, k: int) -> str:
         return f"{expect} The model beats chance ({p_value(p)})."
     why = p_value(p) if p > LEVEL else "it errs no less than guessing"
     return f"{expect} The model is not shown to beat chance ({why}), so do not rely on it."
+
+
+def _at_most(samples: Samples, error: float) -> float:
+    """The top of Wilson's 95% interval for a balanced error. Replicates count once."""
+    sizes = np.array([len(set(samples.replicates[samples.y == c])) for c in np.unique(samples.y)])
+    share = _Z**2 * np.sum(1 / sizes) / len(sizes) ** 2
+    return float(
+        (error + share / 2 + np.sqrt(share * (error * (1 - error) + share / 4))) / (1 + share)
+    )
 
 
 def against_plain(validation: Validation) -> list[str]:
@@ -175,16 +189,22 @@ def ranking(study: Study) -> Any:
     return "vip" if hasattr(linear_model_of(study.model), "vip_") else "coefficient"
 
 
+def linear_target(study: Study) -> str:
+    """The target that an automatic model's scores and variables are for."""
+    return study.samples.targets[getattr(study.model, "linear_response_", 0)]
+
+
 def leading_variables(study: Study, count: int) -> Columns:
     by = ranking(study)
     table = variables(study.model, by)
     count = min(count, int(table.columns["kept"].sum()))
+    directions = table.columns["direction"][:count].tolist()
+    if hasattr(study.model, "linear_response_"):  # its linear model calls the target y
+        directions = [one.removesuffix("y") + linear_target(study) for one in directions]
     return {
         "variable": table.columns["name"][:count].tolist(),
-        "direction": table.columns["direction"][:count].tolist(),
-        "VIP" if by == "vip" else "coefficient × sd": [
-            float(figure(v).replace(",", "")) for v in table.importance[:count]
-        ],
+        "direction": directions,
+        "VIP" if by == "vip" else "coefficient × sd": list(map(figure, table.importance[:count])),
     }
 
 
@@ -219,7 +239,10 @@ def as_data(study: Study) -> dict[str, Any]:
             validation.own.classes.tolist(),
             _records(mistakes(study)),
         )
-    return {**data, "leading_variables": _records(leading_variables(study, 20))}
+    names, directions, figures = leading_variables(study, _LEADING).values()
+    sizes = [float(text.replace(",", "")) for text in figures]
+    leading = {"variable": names, "direction": directions, ranking(study): sizes}
+    return {**data, "leading_variables": _records(leading)}
 
 
 def _records(columns: Columns) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ class _Cells:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.cells.shape
+        return tuple(self.cells.shape)
 
     def __len__(self) -> int:
         return len(self.cells)

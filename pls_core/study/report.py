@@ -8,14 +8,16 @@ import numpy as np
 
 from .. import plots
 from ..inspection.training import is_composite
+from ..preprocessing import SavitzkyGolay
 from ..report import Page
 from . import findings
 from .analysis import Study, Validation
+from .frame import Series
 from .wording import percent
 
 _MOST_ROWS = 30
 _MOST_VARIABLES = 15
-_MOST_LISTED = 200
+_MOST_LISTED = 100
 
 
 def study_page(
@@ -34,7 +36,7 @@ def study_page(
     page.items([*preface, *findings.as_read(study, _MOST_LISTED)])
     samples = study.samples
     if samples.axis is not None:
-        draw = partial(plots.spectra, samples.X, None, _colours(study), samples.axis)
+        draw = partial(plots.spectra, samples.X, None, _colours(study))
         _plot(page, draw, "The measurements as read." + _coloured_by(study))
     if study.validation is None:
         _add_components(page, study)
@@ -52,8 +54,10 @@ def study_page(
     (_add_loadings if study.validation is None else _add_variables)(page, study)
     page.section("To repeat this")
     page.terms({**settings, "model": repr(study.model)})
-    if hasattr(study.model, "summary"):
-        page.verbatim(study.model.summary())
+    if is_composite(study.model):
+        page.paragraph("The model is a weighted average of these:")
+        members = _members(study)
+        page.table(members, left=len(members) - 1)
     return page
 
 
@@ -69,8 +73,31 @@ def _short_table(page: Page, columns: findings.Columns) -> None:
 
 
 def _colours(study: Study) -> Any:
-    y = study.samples.y
-    return y if y is None or y.ndim == 1 else y[:, 0]
+    samples = study.samples
+    if samples.y is None or samples.has_classes:
+        return samples.y
+    return Series(samples.y.reshape(len(samples), -1)[:, 0], samples.targets[0])
+
+
+def _members(study: Study) -> findings.Columns:
+    members = study.model.members_
+    columns = {"target": [one.response for one in members]} if study.samples.y.ndim > 1 else {}
+    return columns | {
+        "method": [one.method for one in members],
+        "preparation": [_preparation(one) for one in members],
+        "weight": [percent(one.weight) for one in members],
+    }
+
+
+def _preparation(member: Any) -> str:
+    steps = [
+        f"Savitzky-Golay ({step.window} points, derivative {step.derivative})"
+        if isinstance(step, SavitzkyGolay)
+        else type(step).__name__
+        for step in member.steps
+    ]
+    extras = ["scaled"] * bool(member.scale) + [f"top {member.keep}"] * bool(member.keep)
+    return ", ".join(steps + extras) or "none"
 
 
 def _coloured_by(study: Study) -> str:
@@ -99,7 +126,10 @@ def _add_errors(page: Page, study: Study, validation: Validation) -> None:
     page.paragraph(" ".join([method, *findings.against_plain(validation)]))
     page.table(findings.comparison(study), left=2)
     if samples.has_classes:
-        page.paragraph("The balanced error is the mean of the classes' own error rates.")
+        page.paragraph(
+            "The balanced error is the mean of the classes' own error rates. Where classes are "
+            "about equal, the commonest is a poor guess: a held-out sample's class is left rarer."
+        )
         _plot(page, partial(plots.confusion, own), "What each held-out sample was taken for.")
         if own.pairs is not None:
             _plot(
@@ -135,7 +165,7 @@ def _add_scores(page: Page, study: Study) -> None:
         draw = partial(draw, _colours(study))
     else:
         folds = study.validation.own.folds
-        draw = partial(draw, samples.y, held_out=True, cv=folds, groups=samples.groups)
+        draw = partial(draw, samples.named_y, held_out=True, cv=folds, groups=samples.groups)
         caption += " Each is placed by a fit that left it out."
     _plot(page, draw, caption + _coloured_by(study))
 
@@ -153,7 +183,8 @@ def _add_variables(page: Page, study: Study) -> None:
     by, model = findings.ranking(study), study.model
     words = ["A VIP above 1 marks a variable that counts more than most."] * (by == "vip")
     if is_composite(model):
-        words.append("These figures are those of the best single PLS among the models averaged.")
+        target = findings.linear_target(study)
+        words.append(f'These figures are those of the best single PLS for "{target}".')
     if not study.validation.beats_chance.any():
         words.append("The model is not shown to beat chance, so this ranking may be noise.")
     page.paragraph(" ".join([*words, "A variable that predicts need not be a cause."]))

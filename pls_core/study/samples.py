@@ -54,7 +54,7 @@ class Samples:
     def noting(self, note: str) -> "Samples":
         return replace(self, notes=(*self.notes, note))
 
-    def without(self, rows: Array, why: str) -> "Samples":
+    def without(self, rows: Any, why: str) -> "Samples":
         """Less these rows, which a warning names."""
         if not rows.any():
             return self
@@ -161,7 +161,7 @@ def _without_small_classes(samples: Samples) -> Samples:
             f"validate ({rule}): {named(small)}; merge classes, add samples, or check --target "
             "and --groups"
         )
-    why = f"a class too small to validate, which the model will never predict ({named(small)}; {rule})"
+    why = f"a class too small to validate or ever predict ({named(small)}; {rule})"
     return samples.without(rows, why)
 
 

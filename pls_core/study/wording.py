@@ -18,7 +18,9 @@ def named(names: Iterable[object], most: int = 12) -> str:
 def figure(value: float, digits: int = 3) -> str:
     if not np.isfinite(value):
         return "-"
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
+    if value == 0 or 10 ** (digits - 1) <= abs(value) < 1e9:
+        return f"{value:,.0f}"
+    return f"{value:#.{digits}g}".removesuffix(".")
 
 
 def percent(share: float) -> str:

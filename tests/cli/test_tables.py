@@ -214,3 +214,9 @@ def test_diagnose_takes_the_errors_that_it_would_have_refitted_for():
     np.testing.assert_allclose(shared.half_widths, refitted.half_widths)
     with pytest.raises(ValueError, match="each of these rows"):
         diagnose(model, X, y, validation=cross_validate(PLS(2), X, y, 4, repeats=2))
+
+
+def test_equal_classes_are_measured_against_a_blind_guess(write, run):
+    write(X=GRAIN.X[:12] + np.outer(np.arange(12) % 2, AXIS % 3), kind=["a", "b"] * 6)
+    out, _ = run("fit", "t.csv", "--target", "kind", *QUICK)
+    assert "about 0.0%" in out and "up to 24%" in out and "Guessing gets 50.0%" in out
