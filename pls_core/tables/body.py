@@ -17,7 +17,7 @@ from .options import Options
 
 Part = tuple[Array, dict[int, Array]]  # the `numbers` and `spelt` of some rows of a frame
 
-_EVIDENCE = 20_000  # cells that are searched for the decimal mark
+_EVIDENCE = 8000  # cells that are searched for the decimal mark
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Body:
 def without_margins(frame: Frame) -> Frame:
     """Without totals and footers at the end, and remarks between the rows."""
     stop = len(frame)
-    while stop > 1 and _is_footer(frame, stop - 1):
+    while stop > 1 and len(frame.names) > 1 and _is_footer(frame, stop - 1):
         stop -= 1
     kept = np.arange(len(frame)) < stop
     if len(frame.names) > 2:

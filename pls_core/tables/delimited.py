@@ -37,13 +37,15 @@ def read_delimited(path: Path, options: Options, labelled: bool = True) -> Frame
         stated = re.fullmatch(r'"?sep=(.)"?\W*', lines[0])
         lines = lines[1:] if stated else lines
         delimiter = stated[1] if stated else _delimiter(lines[:_HEAD_LINES])
+        if not labelled and lines[0].strip() in options.targets:
+            delimiter = ";"  # it has one column, so any comma is a decimal mark
         reader, head, stops = _reader(lines, delimiter), [], [0]
         for row in reader:
             head.append(_stripped(row))
             stops.append(reader.line_num)
             if len(head) == _HEAD_LINES:
                 break
-        layout = find_layout(head, labelled)
+        layout = find_layout(head, options.targets, labelled)
         body = Body.of(layout, head[layout.start :], options, commas_likely=delimiter == ";")
         parts, cells = [], 0
         for text in chain(["\n".join(lines[stops[layout.start] :])], chunks):
@@ -185,4 +187,4 @@ def _as_written(cells: Row, marks: dict[int, int]) -> Row:
         raise ValueError("a quote after a space, which only the csv module can follow")
     for blank, stand_in in _STAND_INS.items():
         joined = joined.replace(stand_in, blank)
-    return joined.translate(marks).split("\0")
+    return (joined.translate(marks) if marks else joined).split("\0")

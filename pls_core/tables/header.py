@@ -43,14 +43,18 @@ def filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def find_layout(rows: list[Row], labelled: bool = True) -> Layout:
+def find_layout(rows: list[Row], targets: tuple[str, ...], labelled: bool) -> Layout:
     """`labelled` is false for metadata, where a row of text is a sample like any other."""
     if not any(map(any, rows)):
         raise ValueError("it is empty; export the table again")
     run = _longest_run(rows)
     spans = [extent(rows[place]) for place in run] or [extent(row) for row in rows]
     width = max(Counter(spans).items(), key=lambda pair: pair[0] * pair[1])[0]
-    if run:
+    naming = [] if labelled else [i for i, row in enumerate(rows) if set(targets) & set(row)]
+    at: int | None
+    if naming and extent(rows[naming[0]]) >= width - 1:
+        at = naming[0]
+    elif run:
         at = _header_above(rows, run, width)
     else:
         at = next(
@@ -180,12 +184,13 @@ def _heads_numbers(row: Row, body: list[Row], numeric: list[int]) -> bool:
 def _aligned(header: Row, body: list[Row], width: int) -> Row:
     """R leaves the corner out, so its header is one cell short."""
     if extent(header) == width - 1 and body and header[0]:
-        first, last = ([padded(row, width)[c] for row in body if any(row)] for c in (0, -1))
+        body = [padded(row, width) for row in body if any(row)]
+        first = [row[0] for row in body]
         row_names = all(cell.isdigit() or is_word(cell) for cell in first)
-        second_is_text = any(is_word(padded(row, 2)[1]) for row in body)
+        second_is_text = any(is_word(row[1]) for row in body)
         names_them = headings.SUBJECT.search(header[0]) or headings.IDENTIFIER.search(header[0])
-        remarks = names_them and not second_is_text and not all(map(is_number, last))
-        if row_names and len(set(first)) == len(first) and not remarks:
+        in_place = names_them and not second_is_text and not all(r[1].isdigit() for r in body)
+        if row_names and len(set(first)) == len(first) and not in_place:
             header = ["", *header]
     return padded(header, max(width, extent(header)))
 

@@ -62,7 +62,9 @@ def is_sure_axis(names: Sequence[str]) -> bool:
         return False
     if (axis.positions % 1).any():
         return True
-    if SAMPLE_LIKE.match(names[0]) or np.abs(axis.positions).min() > 1e5:
+    lowest = np.abs(axis.positions).min()
+    homologues = not _is_bare(label, unit) and lowest < _LONG and len(names) < _LONG  # C2, C4, …
+    if homologues or SAMPLE_LIKE.match(names[0]) or lowest > 1e5:
         return False
     even = axis.even_step(max(axis.segments, key=lambda part: part.stop - part.start))
     return len(names) >= _LONG or bool(even and abs(axis.step) > 1)

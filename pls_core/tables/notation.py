@@ -46,8 +46,9 @@ class Notation:
 
 def is_number(cell: str) -> bool:
     """In any notation."""
-    cell = _bare(cell)
-    return bool(_PLAIN.fullmatch(cell) or _GROUPED.fullmatch(cell))
+    return bool(
+        _PLAIN.fullmatch(cell) or _PLAIN.fullmatch(cell := _bare(cell)) or _GROUPED.fullmatch(cell)
+    )
 
 
 def is_word(cell: str) -> bool:

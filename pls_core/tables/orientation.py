@@ -48,7 +48,10 @@ def has_samples_in_columns(frame: Frame, options: Options, metadata: Frame | Non
     if axis_across and (not axis_down or names_rows or _steps_by_one(positions)):
         return False
     if axis_down and not names_rows and (not axis_across or _steps_by_one(across)):
-        if corner or not _steps_by_one(positions) or not any(across):
+        # Under another name it may be a setting of each sample, such as a temperature or a time.
+        neutral = corner.lower() == "x" or not (corner or _steps_by_one(positions))
+        long = corner and len(positions) >= _SOME and not headings.BOOKKEEPING.search(corner)
+        if neutral or long or not any(across):
             return True
     elif not axis_down or names_rows:
         if any(_CLASSES.fullmatch(name) for name in labels):
@@ -73,7 +76,7 @@ def _by_names(frame: Frame, key: int) -> bool | None:
     numeric = [c for c in range(key + 1, len(frame.names))[:_SOME] if frame.is_numeric(c)]
     sample_like = sum(bool(headings.SAMPLE_LIKE.match(frame.names[c])) for c in numeric)
     measured = frame.is_numeric(key) and (frame.numbers[:, key] % 1 > 0).any()
-    if any(map(headings.QUANTITY.search, across)) or 2 * sample_like > len(numeric):
+    if any(map(headings.QUANTITY.search, across)):
         return True
     if headings.FEATURE.search(corner) and not frame.is_numeric(key):
         return True
@@ -81,6 +84,8 @@ def _by_names(frame: Frame, key: int) -> bool | None:
         return False
     # Variables differ in level far more than samples do.
     by_row, by_column = _spreads(frame.numbers[:_SOME, numeric])
+    if 2 * sample_like > len(numeric):  # or sensors, which are called S1, S2, … too
+        return True if by_row > 3 * by_column else None
     if by_row > 3 * by_column and min(len(frame), len(numeric)) > 3:
         return False if headings.SUBJECT.search(corner) and len(numeric) > len(frame) else None
     known = headings.SUBJECT.search(corner) or headings.IDENTIFIER.search(corner)

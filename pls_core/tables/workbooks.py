@@ -91,7 +91,7 @@ def sheet_frame(cells: list[list[Any]], options: Options, labelled: bool = True)
     # Only numbers stored as text have a notation. True numbers are written to agree with it.
     notation = notation_of(typed, options.decimal, options.missing_values, commas_likely=False)
     rows = [[_text(cell, notation.decimal) for cell in row] for row in cells]
-    layout = find_layout(rows[:_HEAD_ROWS], labelled)
+    layout = find_layout(rows[:_HEAD_ROWS], options.targets, labelled)
     rows = rows[layout.start :]
     body = Body.of(layout, rows, replace(options, decimal=notation.decimal), commas_likely=False)
     body = replace(body, notation=notation)

@@ -258,3 +258,28 @@ def test_only_text_beyond_ascii_needs_the_extra(save, monkeypatch):
     assert read_table(save(text().replace("é", "e"))).shape == X.shape
     with pytest.raises(ImportError, match=r"pls_core\[tables\]"):
         read_table(save(text()))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["sample", *(f"S{c}" for c in range(1, 13))], *(row[:1] + row[2:] for row in ROWS[1:])],
+        [["temp", *"abc"], *([20 + 2.5 * row, *X[row, :3]] for row in range(9))],
+    ],
+    ids=["sensors named like samples", "settings spaced like an axis"],
+)
+def test_a_likeness_alone_does_not_turn_a_table(save, rows):
+    with pytest.raises(ValueError, match='samples="rows"'):
+        read_table(save(text(rows)))
+
+
+def test_a_series_of_homologues_is_no_axis(save):
+    header = ["id", "glucose", "lactate", *(f"C{2 * c}" for c in range(1, 11))]
+    table = read_table(save(text([header, *([name, *x] for name, x in zip(NAMES, X))])))
+    np.testing.assert_array_equal(table.X, X)
+
+
+def test_metadata_may_be_one_column_with_decimal_commas(save):
+    metadata = save(text([row[1:2] for row in ROWS]).replace(".", ","), "y.csv")
+    table = read_table(save(text([row[2:] for row in ROWS])), "fat", metadata=metadata)
+    np.testing.assert_array_equal(table.y, FAT)
