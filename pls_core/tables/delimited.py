@@ -102,7 +102,7 @@ def _reader(lines: list[str], delimiter: str) -> Any:
 
 
 def _stripped(row: Row) -> Row:
-    return list(map(str.strip, row))
+    return [cell.strip().replace("\xa0", " ") for cell in row]
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -182,7 +182,7 @@ def _with_stand_ins(text: str, delimiter: str) -> str:
 
 def _as_written(cells: Row, marks: dict[int, int]) -> Row:
     """Undoes, in a column of text, what was done for the sake of the numbers."""
-    joined = "\0".join(map(str.strip, cells))
+    joined = "\0".join(map(str.strip, cells)).replace("\xa0", " ")
     if '"' in joined:
         raise ValueError("a quote after a space, which only the csv module can follow")
     for blank, stand_in in _STAND_INS.items():

@@ -17,7 +17,7 @@ _CENSORED = re.compile(r"[<>≤≥].*|n\.?[dq]\.?|b[dq]l|b?l?lo[dq]|trace", re.I
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?[iI]nf(inity)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’ ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d*)?")
-_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009", "--   ")
+_TYPOGRAPHY = str.maketrans("−–－．\u00a0\u202f\u2009", "---.   ")
 
 
 @dataclass(frozen=True)

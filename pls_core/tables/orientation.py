@@ -20,6 +20,19 @@ _CLASSES = re.compile(r"(group|class|label|condition|treatment|type|phenotype)(e
 _SOME = 300  # rows or columns that are enough to judge by
 
 
+def with_names_first(frame: Frame) -> Frame:
+    """A last column of metabolites or genes goes to the front, where the rest looks for names."""
+    last = len(frame.names) - 1
+    if not headings.FEATURE.search(frame.names[last]) or frame.is_numeric(last):
+        return frame
+    if not all(map(frame.is_numeric, range(last))):
+        return frame
+    names, *labels = ([row[last], *row[:last]] for row in (frame.names, *frame.labels))
+    spelt = {(column + 1) % len(names): cells for column, cells in frame.spelt.items()}
+    numbers = np.roll(frame.numbers, 1, axis=1)
+    return replace(frame, names=names, numbers=numbers, spelt=spelt, labels=labels)
+
+
 def has_samples_in_columns(frame: Frame, options: Options, metadata: Frame | None) -> bool:
     """The first kind of evidence that is present decides."""
     if options.samples:

@@ -12,7 +12,7 @@ from .delimited import read_delimited
 from .files import blaming, kind_of, read_folder
 from .frame import Frame
 from .options import Options, as_texts
-from .orientation import has_samples_in_columns, turned
+from .orientation import has_samples_in_columns, turned, with_names_first
 from .spectra import read_jcamp, stacked
 from .table import Table
 from .workbooks import Sheets, main_sheet, read_sheets, sheet_frame, sheets_naming
@@ -81,7 +81,7 @@ def read_table(
                 stacked(read_jcamp(path)) if kind == "jcamp" else read_folder(path, options, second)
             )
         if kind in ("text", "workbook"):
-            frame = without_margins(frame)
+            frame = with_names_first(without_margins(frame))
             if has_samples_in_columns(frame, options, beside):
                 frame = turned(frame, options)
         table = assemble(frame, beside, options)

@@ -108,4 +108,4 @@ def _text(cell: Any, decimal: str) -> str:
         return repr(cell).removesuffix(".0").replace(".", decimal)
     if isinstance(cell, (datetime.date, datetime.time)):
         return cell.isoformat()
-    return str(cell).strip()
+    return str(cell).strip().replace("\xa0", " ")

@@ -54,6 +54,7 @@ SAME = {
     "BOM": text().encode("utf-8-sig"),
     "UTF-16": text(sep="\t").encode("utf-16"),
     "cp1252": text().encode("cp1252"),
+    "no-break spaces": text().replace(" ", "\xa0"),
     "CR": text().replace("\n", "\r"),
     "CRLF": text().replace("\n", "\r\n"),
     "Unicode minus": text().replace("-", "−"),
@@ -283,3 +284,16 @@ def test_metadata_may_be_one_column_with_decimal_commas(save):
     metadata = save(text([row[1:2] for row in ROWS]).replace(".", ","), "y.csv")
     table = read_table(save(text([row[2:] for row in ROWS])), "fat", metadata=metadata)
     np.testing.assert_array_equal(table.y, FAT)
+
+
+@pytest.mark.parametrize("way", [slice(None), slice(None, None, -1)])
+def test_a_label_row_is_a_target_whichever_end_has_the_names(save, way):
+    rows = [
+        ["Metabolite", *"ABCD"],
+        ["kind", *"xxyy"],
+        ["Ala", 1.5, 2, 3, 4],
+        ["Gly", 9, 7.5, 8, 6],
+    ]
+    table = read_table(save(text([row[way] for row in rows])), "kind")
+    assert table.y[way].tolist() == [*"xxyy"] and table.variable_names == ("Ala", "Gly")
+    assert table.X[way].tolist() == [[1.5, 9], [2, 7.5], [3, 8], [4, 6]]
