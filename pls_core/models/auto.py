@@ -89,7 +89,10 @@ class AutoPLS(Regressor):
     @property
     def linear_model_(self) -> PLS:
         members = self._averages.responses[self.linear_response_].members
-        return _best_pls(self, members, PLS(), Regression(1, flat=True))
+        task = self.snapshot.schema.task
+        assert isinstance(task, Regression)
+        names = task.names and (task.names[self.linear_response_],)
+        return _best_pls(self, members, PLS(), Regression(1, names, flat=True))
 
     def summary(self) -> str:
         """A table of what was averaged."""

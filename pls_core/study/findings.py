@@ -198,12 +198,9 @@ def leading_variables(study: Study, count: int) -> Columns:
     by = ranking(study)
     table = variables(study.model, by)
     count = min(count, int(table.columns["kept"].sum()))
-    directions = table.columns["direction"][:count].tolist()
-    if hasattr(study.model, "linear_response_"):  # its linear model calls the target y
-        directions = [one.removesuffix("y") + linear_target(study) for one in directions]
     return {
         "variable": table.columns["name"][:count].tolist(),
-        "direction": directions,
+        "direction": table.columns["direction"][:count].tolist(),
         "VIP" if by == "vip" else "coefficient × sd": list(map(figure, table.importance[:count])),
     }
 
