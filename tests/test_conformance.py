@@ -256,6 +256,7 @@ OTHER_VALUES = {
     "priors": (None, [1, 2, 7]),
     "blocks": (None, {"one": [0], "rest": slice(1, None)}),
     "keep_y": (None, 1),
+    "calibrate": (True, False),
     "robust": (True, False),
     "kernel": ("rbf", "linear"),
     "gamma": (0.01, 0.1),

@@ -45,3 +45,8 @@ def require_count(name: str, value: Any, least: int = 1) -> None:
 
 def require_level(name: str, value: Any) -> None:
     require(is_share(value) and 0 < value < 1, name, value, "between 0 and 1")
+
+
+def as_flag(name: str, value: Any) -> bool:
+    require(isinstance(value, (bool, np.bool_)), name, value, "True or False")
+    return bool(value)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..linalg import memory
+from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
 from .copies import find_copies
 from .dataset import Dataset
@@ -17,6 +17,8 @@ TRAINED = -2  # every fit of this partition trains on it
 
 class Plan:
     """Fits of one table that differ in their row weights, or in the order of y."""
+
+    resolved = tolerances.RESOLVED  # what their components need; less if they only make a choice
 
     def __len__(self) -> int:
         raise NotImplementedError

@@ -36,8 +36,8 @@ def as_responses(y: Any, n: int, unmeasured: bool = False) -> tuple[Array, Names
         if not np.isinf(known).any():
             remedy += '; if NaN means not measured, fit PLS(missing="skip") or AutoPLS()'
         refuse_bad_cells(known, "y", names, remedy)
-    for response in known.T:
-        refuse_tiny_values(response[:, None])
+    for j in np.flatnonzero(np.abs(known[0]) < 1e-100):  # one ordinary value settles a response
+        refuse_tiny_values(known[:, j : j + 1])
     return table, names, Y.ndim == 1
 
 

@@ -77,10 +77,10 @@ class ScoreClassifier(Reduction):
 
 @dataclass(frozen=True)
 class Discriminate(Head):
-    needs_calibration = True
     classifier: Gaussian
     coding: str = "one-hot"
     supervised: bool = True  # whether the components are fitted to that coding
+    needs_calibration: bool = True
 
     def responses(self, data: Dataset) -> Array:
         return class_responses(data.y, data.row_weights, self.coding)

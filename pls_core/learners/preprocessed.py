@@ -16,6 +16,7 @@ from ..core.plans import Folds, Plan, Shuffles
 from ..core.progress import Tick, ignore
 from ..linalg.arrays import Array, NonFinite
 from ..preprocessing.steps import Step, Transform, apply_steps, fixed_prefix, learn_steps
+from . import rescaling
 
 Inner = TypeVar("Inner", bound=Fitted, covariant=True)
 
@@ -95,7 +96,11 @@ class Preprocessed(Wrapper):
     ) -> HeldOut:
         _, data, rest = self._shared(data, folds)
         if rest.steps:
-            return Wrapper.held_out(rest, data, folds, entries, tick)
+            alone = len(rest.steps) == 1
+            held = alone and rescaling.held_out(
+                rest.steps[0], self.inner, data, folds, entries, tick
+            )
+            return held or Wrapper.held_out(rest, data, folds, entries, tick)
         with _suspecting(data.columns):
             return self.inner.held_out(data, folds, entries, tick)
 

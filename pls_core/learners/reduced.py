@@ -94,7 +94,7 @@ class Reduced(Learner):
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
     ) -> HeldOut:
-        held, counts = HeldOut.blank(data, folds, len(entries)), self._counts(data, entries)
+        held, counts = HeldOut.blank(data, folds, len(entries)), self.counts(data, entries)
 
         def counted() -> Iterator[Batch]:
             for batch in self.batches(data, folds, int(counts[-1])):
@@ -110,7 +110,7 @@ class Reduced(Learner):
         memory.require_memory(3 * most * schema.columns.count, f"{most:,} components", remedy)
         return most
 
-    def _counts(self, schema: Schema, entries: Sequence[Entry]) -> Array:
+    def counts(self, schema: Schema, entries: Sequence[Entry]) -> Array:
         most = self._most(schema, entries[-1])
         return np.array([min(entry.n_components or most, most) for entry in entries])
 
@@ -148,7 +148,7 @@ class Reduced(Learner):
         if not (isinstance(self.head, LeastSquares) and isinstance(loss, SquaredError)):
             return super().curves(data, folds, entries)
         # Sums of squared errors need no room for the predictions.
-        counts = self._counts(data, entries)
+        counts = self.counts(data, entries)
         most, curves = int(counts[-1]), []
         errors = squared_errors(self.reducer.batches(data, folds, most), data, folds, most)
         for labels, start, stop in zip(folds.labels, folds.starts, folds.starts[1:]):
@@ -158,7 +158,7 @@ class Reduced(Learner):
 
     def stream_curve(self, stream: Stream, entries: Sequence[Entry]) -> Curve:
         parts, p = list(stream.moments.values()), stream.columns.count
-        total, counts = pool(parts), self._counts(stream, entries)
+        total, counts = pool(parts), self.counts(stream, entries)
         require_enough_rows(total.rows, total.count)
         if len(parts) < 2:
             raise ValueError(

@@ -13,7 +13,7 @@ from ..core.losses import Curve, Entry
 from ..core.plans import Folds, Plan
 from ..core.progress import Tick, ignore
 from ..core.splits import inner_labels, inseparable
-from ..linalg import memory
+from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
 
 # A search triples its limit while the best entry lies in the last fifth.
@@ -22,7 +22,7 @@ _NEAR_THE_LIMIT, _WIDENING = 0.8, 3
 
 @dataclass(frozen=True)
 class Tuned(Wrapper):
-    """Takes the entry of least held-out loss. This is the only code that nests folds."""
+    """Takes the entry of least held-out loss. `shuffled` is its twin for permutations."""
 
     def fit(self, data: Dataset, entry: Entry = Entry()) -> Fitted:
         curve = self.curve(data)
@@ -58,7 +58,7 @@ class Tuned(Wrapper):
         return self.inner.absorb(stream, chunk, dealt=True)
 
     def solve(self, stream: Stream, entry: Entry = Entry()) -> Fitted:
-        (curve,) = self._search(
+        (curve,) = self.search(
             stream, [stream.task.outputs], lambda _, tried: [self.inner.stream_curve(stream, tried)]
         )
         return self.inner.solve(stream, curve.best)
@@ -68,16 +68,22 @@ class Tuned(Wrapper):
         strata = data.task.strata(data.y)
         labels = np.stack([inner_labels(units, weights, strata) for weights in trainings])
         outputs = [data.task.present(data.y, weights) for weights in trainings]
-        return self._search(
-            data, outputs, lambda which, tried: self.inner.curves(data, Folds(labels[which]), tried)
-        )
 
-    def _search(
+        def curves_of(which: list[int], entries: Sequence[Entry]) -> list[Curve]:
+            folds = Folds(labels[which])
+            if strata is None:  # a classifier's temperature is a result, and needs all its digits
+                folds.resolved = tolerances.RESOLVED_TO_CHOOSE
+            return self.inner.curves(data, folds, entries)
+
+        return self.search(data, outputs, curves_of)
+
+    def search(
         self,
         schema: Schema,
         outputs: list[int],
         curves_of: Callable[[list[int], Sequence[Entry]], list[Curve]],
     ) -> list[Curve]:
+        """A curve for each of some fits, with more components where the best is near the end."""
         waiting, curves = defaultdict(list), {}
         for index, count in enumerate(outputs):
             waiting[self.asked or self.first_limit(count)].append(index)

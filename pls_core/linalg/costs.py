@@ -43,7 +43,7 @@ def cheapest(job: Job) -> Route:
         if not job.needs_matrix:
             costs["implicit gram"] = _implicit_gram(job)
     if p <= n and (job.partitions or job.fits == 1):
-        held = (job.fits / max(job.partitions, 1) + 1) * p * p
+        held = (job.fits / max(job.partitions, 1) + 1) * (p + job.q) ** 2
         lean = job.partitions or 10 * p < n or p * p < memory.COPY_FOR_A_FIT // 8
         if (job.fits == 1 or held <= memory.FOLD_MOMENTS) and (lean or job.needs_matrix):
             costs["scatter"] = _scatter(job)
@@ -127,13 +127,16 @@ def _gram(job: Job) -> float:
 def _moments(job: Job) -> float:
     """A pass for the moments, and one for the scores."""
     per_cell = (job.p / 2 + job.components) * _MULTIPLY_ADD + 1.5 * _ELEMENTWISE + _PACK
-    return max(job.partitions, 1) * (job.n * job.p * per_cell + 8e4) + _bookkeeping(job, job.p)
+    of_y = job.q * (job.q + 2 * job.p) * (job.n * _MULTIPLY_ADD / 2 + 4 * _ELEMENTWISE)
+    return max(job.partitions, 1) * (job.n * job.p * per_cell + of_y + 8e4) + _bookkeeping(
+        job, job.p
+    )
 
 
 def _scatter(job: Job) -> float:
     folds = job.fits / max(job.partitions, 1)
     per_cell = job.components * _THIN + (6 + folds) * _ELEMENTWISE
-    return _moments(job) + job.fits * (job.p**2 * per_cell + 1e5 * (job.fits > 1))
+    return _moments(job) + job.fits * ((job.p + job.q) ** 2 * per_cell + 1e5 * (job.fits > 1))
 
 
 def _downdated(job: Job) -> float:

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from .arrays import Array, ratio, squares
+from . import memory
+from .arrays import Array, Source, ratio, squares
 from .costs import Route
 from .operator import Explicit, Operator
 from .rows import Rows
+from .shifted import Shifted
 from .standardise import Scale, Scaling
 
 
@@ -89,6 +91,33 @@ class Gram(Explicit):
             return coordinates, coordinates * values
         coordinates *= np.sqrt(self.through.weights)
         return coordinates, self.metric(coordinates)
+
+
+class SummedGram(Gram):
+    """For so many columns that the fits' scales are never all held: each block adds to every G.
+
+    It knows nothing of single variables. `unsound` marks the fits that need a shift of their own.
+    """
+
+    def __init__(
+        self, X: Source, Y: Array, weights: Array, base: Array | None, scale: Scale
+    ) -> None:
+        fits, self.n, self._stored = len(weights), X.shape[0], True
+        self._grams, self.unsound = np.zeros((fits, self.n, self.n)), np.zeros(fits, bool)
+        size, self._variables = np.zeros((fits, 1, 1)), np.zeros((fits, 1, 1), int)
+        for columns in memory.chunks(X.shape[1], self.n + 6 * fits, memory.BLOCK):
+            table = Shifted(X[:, columns], base, memory.BLOCK, always_shift=True)
+            x, unsound = table.scaling(weights, scale.x)
+            self._grams += table.grams(x.multiplier[:, 0])
+            self._variables += np.count_nonzero(x.multiplier, axis=2, keepdims=True)
+            size += x.size
+            self.unsound |= unsound
+        self.x = Scaling(x.count, 0 * size, 0 * size, size, np.ones_like(size), size)
+        self.through = Rows(table, self.x, Y, weights, scale)
+        self.y, self.rows = self.through.y, self.through.rows
+
+    def variables(self) -> Array:
+        return self._variables
 
 
 def _has_large_rounding(x: Scaling) -> bool:

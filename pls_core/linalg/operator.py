@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from . import tolerances
 from .arrays import Array, squares
 from .standardise import Scaling
 
@@ -24,6 +25,7 @@ class Operator(ABC):
     y: Scaling
     rows: Array  # (B or 1, 1, 1) how many rows have any weight
     lifted_parts = 1  # a lifted direction has this many times d entries
+    resolved = tolerances.RESOLVED  # a component that `measure` puts below this is unsound
 
     @abstractmethod
     def cross(self) -> Array:
@@ -56,8 +58,11 @@ class Operator(ABC):
 
     def rank_bound(self) -> Array:
         """(B or 1, 1, 1) the most components that each fit can hold."""
-        varying = (self.x.multiplier > 0).sum(axis=2, keepdims=True)
-        return np.asarray(np.minimum(self.rows - 1, varying))
+        return np.asarray(np.minimum(self.rows - 1, self.variables()))
+
+    def variables(self) -> Array:
+        """(B or 1, 1, 1) how many are in use."""
+        return np.asarray((self.x.multiplier > 0).sum(axis=2, keepdims=True))
 
     def keeping(self: SomeOperator, columns: Array) -> SomeOperator:
         """The same fits with only these variables (B, 1, p)."""

@@ -17,6 +17,9 @@ RESOLVED = 1e-7
 # A stream has no rows to go back to, so it keeps components that have five digits left.
 RESOLVED_IN_A_STREAM = 1e-11
 
+# Inner folds only choose among errors, so five digits are enough for them too.
+RESOLVED_TO_CHOOSE = 1e-11
+
 # A difference this far below its terms has lost three digits, and is computed afresh.
 CANCELLED = 1e-3
 

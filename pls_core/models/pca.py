@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.learner import Learner
-from ..core.parameters import as_scale, is_count, is_share, require
+from ..core.parameters import as_flag, as_scale, is_count, is_share, require
 from ..learners.head import Scores
 from ..learners.trimmed import Trimmed, TrimmedReduction
 from ..linalg.arrays import Array
@@ -76,12 +76,11 @@ class PCA(Reducing):
             "None, a whole number, or a share between 0 and 1",
         )
         count, share = (int(wanted or 0), None) if is_count(wanted) else (None, wanted)
-        require(isinstance(self.robust, (bool, np.bool_)), "robust", self.robust, "True or False")
         scale = as_scale(self.scale)
         learner = parts.reduced(
             Pca(scale), Scores(share), count, self.steps, self.missing, self.blocks
         )
-        return Trimmed(learner, scale) if self.robust else learner
+        return Trimmed(learner, scale) if as_flag("robust", self.robust) else learner
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None) -> "Self":
         """Fit to X (n, p). `y` and `groups` change nothing."""

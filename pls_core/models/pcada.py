@@ -3,7 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 
 from ..core.learner import Learner
-from ..core.parameters import as_scale
+from ..core.parameters import as_flag, as_scale
 from ..learners.discriminate import Discriminate
 from ..reduction.pca import Pca
 from . import attributes, parts
@@ -22,7 +22,7 @@ class PCADA(Classifier, Reducing):
 
     Arguments
     ---------
-    n_components, classifier, priors, scale, steps, missing, blocks
+    n_components, classifier, priors, scale, steps, missing, blocks, calibrate
         As for `PLSDA`.
 
     Attributes
@@ -48,11 +48,16 @@ class PCADA(Classifier, Reducing):
     steps: parts.Steps = None
     missing: parts.Missing = "error"
     blocks: parts.Blocks = None
+    calibrate: bool = True
 
     def learner(self) -> Learner:
         reducer, head = (
             Pca(as_scale(self.scale)),
-            Discriminate(on_scores(self.classifier, self.priors), supervised=False),
+            Discriminate(
+                on_scores(self.classifier, self.priors),
+                supervised=False,
+                needs_calibration=as_flag("calibrate", self.calibrate),
+            ),
         )
         return parts.predictor(
             reducer, head, self.n_components, self.steps, self.missing, self.blocks

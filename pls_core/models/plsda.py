@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from ..core.learner import Learner
-from ..core.parameters import require_choice
+from ..core.parameters import as_flag, require_choice
 from ..discriminant.coding import CODINGS
 from ..learners.discriminate import Discriminate
 from . import attributes, parts
@@ -30,6 +30,9 @@ class PLSDA(Classifier, Reducing):
         As for `LDA`. With "equal", a small class counts as much as a large one.
     coding
         "one-hot", or "baek" for the paper's coding, which depends on the class that sorts last.
+    calibrate
+        With a whole `n_components`, False skips the inner folds, which are most of the cost of a
+        fit. The labels stay the same, and the temperature is 1.
     n_components, algorithm, scale, keep, steps, missing, blocks
         As for `PLS`.
 
@@ -64,11 +67,16 @@ class PLSDA(Classifier, Reducing):
     steps: parts.Steps = None
     missing: parts.Missing = "error"
     blocks: parts.Blocks = None
+    calibrate: bool = True
 
     def learner(self) -> Learner:
         require_choice("coding", self.coding, CODINGS)
         reducer = parts.pls(self.algorithm, self.scale, self.keep, self.missing)
-        head = Discriminate(on_scores(self.classifier, self.priors), self.coding)
+        head = Discriminate(
+            on_scores(self.classifier, self.priors),
+            self.coding,
+            needs_calibration=as_flag("calibrate", self.calibrate),
+        )
         return parts.predictor(
             reducer, head, self.n_components, self.steps, self.missing, self.blocks
         )

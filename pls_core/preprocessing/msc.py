@@ -1,6 +1,7 @@
 """Multiplicative scatter correction."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,23 @@ class MSC(RowStep):
 
     def learn(self, data: Dataset) -> "MSC":
         return MSC(mean_spectrum(data.X, data.row_weights))
+
+    def stretch(self, data: Dataset) -> tuple[Array, Callable[[Array], Array]] | None:
+        rows = np.asarray(data.X, dtype=float)
+        centred = centre_rows(rows, np.ones(rows.shape, bool))[0]
+        reference = centred.mean(axis=0)
+        overlaps, size = centred @ reference, squares(reference)
+        if not (overlaps > _LEAST_CORRELATION * np.sqrt(squares(centred) * size)).all():
+            return None  # NaN too
+        base = centred * (size / overlaps)[:, None]
+
+        def factors(weights: Array) -> Array:
+            references = weights / weights.sum(axis=1, keepdims=True) @ centred
+            return np.asarray(
+                squares(references)[:, None] / size * overlaps / (references @ centred.T)
+            )
+
+        return base, factors
 
     def fixed(self, columns: Columns) -> "MSC | None":
         if self.reference is None:

@@ -2,7 +2,7 @@
 
 import copy
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -134,6 +134,11 @@ class Step:
 
     def fixed(self, columns: Columns) -> Transform | None:
         """The transform, if it needs no rows to learn from. Then it serves every fold."""
+        return None
+
+    def stretch(self, data: Dataset) -> tuple[Array, Callable[[Array], Array]] | None:
+        """Optional, where what is learned only stretches each row and shifts all rows alike: a
+        table (n, p), and a function from training weights (B, n) to the factors of its rows."""
         return None
 
     def check(self, data: Dataset) -> None:

@@ -31,7 +31,7 @@ class Geometry:
         energy, overlaps = found.energy[..., 0], found.directions @ images.mT
         leeway = np.ones(energy.shape) if found.leeway is None else found.leeway
         stacks = energy, energy * lengths, found.y_loadings, leeway
-        return cls._of(operator.x, operator.y, overlaps, *stacks)
+        return cls._of(operator.x, operator.y, operator.variables()[:, 0], overlaps, *stacks)
 
     @classmethod
     def of_projections(cls, models: Sequence[Projection], most: int) -> "Geometry":
@@ -42,17 +42,21 @@ class Geometry:
                 np.concatenate([stack, np.zeros((most - len(model), *stack.shape[1:]))])[None]
                 for stack in stacks
             )
-            return cls._of(model.x, model.y, b @ b.mT, *rest)
+            return cls._of(
+                model.x, model.y, np.count_nonzero(model.x.multiplier, axis=2), b @ b.mT, *rest
+            )
 
         return cls(*map(np.concatenate, zip(*(vars(of_one(model)).values() for model in models))))
 
     @classmethod
-    def _of(cls, x: Scaling, y: Scaling, overlaps: Array, *stacks: Array) -> "Geometry":
+    def _of(
+        cls, x: Scaling, y: Scaling, variables: Array, overlaps: Array, *stacks: Array
+    ) -> "Geometry":
         energy, x_energy, slopes, leeway = stacks
         diagonal(overlaps)[...] = 1 + tolerances.RESOLVED  # positive definite, despite rounding
         left = x.size[:, 0] - x_energy.cumsum(axis=1)
         left *= left > tolerances.ZERO_EIGENVALUE * x.size[:, 0]
-        variables = np.broadcast_to(np.count_nonzero(x.multiplier, axis=2), (len(left), 1))
+        variables = np.broadcast_to(variables, (len(left), 1))
         multiplier = np.broadcast_to(y.multiplier, (len(left), *y.multiplier.shape[1:]))
         return cls(overlaps, energy, left, slopes, multiplier, variables, leeway)
 

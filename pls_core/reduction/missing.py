@@ -76,10 +76,17 @@ def observed_scaling(X: Array, weights: Array, power: float) -> Scaling:
     counts = weights @ seen
     mean = ratio(weights @ centred, counts)
     squares = weights @ ((centred - mean) * seen) ** 2
-    total = np.full((1, 1, 1), weights.sum())
-    x = Scaling.of(total, shift[None, None], mean[None, None], squares[None, None], power=0)
-    # Each column's divisor counts its own observed cells.
-    return x.keeping(np.sqrt(ratio(counts - (counts > 1), squares)) ** power) if power else x
+    total = np.full((1, 1), weights.sum())
+    return scaling_of_observed(total, shift[None], mean[None], squares[None], counts[None], power)
+
+
+def scaling_of_observed(
+    total: Array, shift: Array, mean: Array, squares: Array, counts: Array, power: float
+) -> Scaling:
+    """From (B, 1) total weights and (B, p) moments. Each column's divisor counts its own cells."""
+    x = Scaling.of(total[:, None], shift[:, None], mean[:, None], squares[:, None], power=0)
+    divisors = np.sqrt(ratio(counts - (counts > 1), squares))[:, None]
+    return x.keeping(divisors**power) if power else x
 
 
 def _regress(Z: Array, seen: Array, scores: Array, weights: Array) -> Array:

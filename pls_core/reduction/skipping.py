@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.dataset import Dataset
-from ..core.plans import Plan
-from ..linalg import blocks
-from ..linalg.arrays import Source
+from ..core.plans import Folds, Plan
+from ..linalg import blocks, memory
+from ..linalg.arrays import Source, rows_by_label
 from ..linalg.moments import Moments
-from .engine.batches import Batch
+from .engine import gaps
+from .engine.batches import Batch, ProjectedBatch
 from .engine.linear import Linear
 from .missing import Observed
+from .pls import Pls
 from .projection import Projection, Reduction
 from .reducer import Reducer
+
+_FEW_GAPS = 0.1  # of the cells. With more, deflating X itself is as quick, and keeps more digits.
 
 
 @dataclass(frozen=True)
@@ -45,17 +49,41 @@ class Skipping(Reducer):
         return Reduction(replace(found.projection, skips=True), found.scores)
 
     def batches(self, data: Dataset, plan: Plan, most: int) -> Iterator[Batch]:
-        return (super().batches if has_gaps(data.X) else self.inner.batches)(data, plan, most)
+        if not has_gaps(data.X):
+            yield from self.inner.batches(data, plan, most)
+            return
+        X, (n, p) = np.asarray(data.X), data.X.shape
+        count = np.count_nonzero(~np.isfinite(X))
+        few = (
+            count <= _FEW_GAPS * X.size
+            and X.size <= memory.COPY_FOR_FOLDS
+            and not np.isinf(X).any()
+        )
+        if not (few and type(self.inner) is Pls and data.y.shape[1] == 1):
+            yield from super().batches(data, plan, most)
+            return
+        for fits in memory.runs(0, len(plan), 7 * most * (n + p) + 6 * count):
+            weights = plan.weights(fits, data.weights)
+            found = gaps.projections(X, plan.targets(fits, data.y), weights, self.scale, most)
+            sound = np.array([one is not None for one in found])
+            # A batch of projections is of one partition.
+            owners = plan.partition[fits] if isinstance(plan, Folds) else np.zeros(len(fits), int)
+            for own in rows_by_label(np.where(sound, owners, -1)).values():
+                if sound[own[0]]:
+                    yield ProjectedBatch(
+                        fits[own], [one for j in own if (one := found[j])], X, most
+                    )
+            yield from self.alone(data, plan, fits[~sound], most)
 
     def from_moments(self, moments: Moments, p: int, most: int) -> Projection:
         return replace(self.inner.from_moments(moments, p, most), skips=True)
 
 
 def has_gaps(X: Source) -> bool:
-    gaps = bool(np.isnan(X.max()))  # one pass, and no copy
-    if gaps and blocks.is_dask(X):
+    found = bool(np.isnan(X.max()))  # one pass, and no copy
+    if found and blocks.is_dask(X):
         raise ValueError(
             'X has NaN, and missing="skip" needs all of X in memory; '
             "pass X.compute(), or fill in the missing cells"
         )
-    return gaps
+    return found

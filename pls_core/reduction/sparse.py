@@ -41,9 +41,10 @@ class SparsePls(Linear):
     ) -> tuple[Operator, Components]:
         operator = operator.through if isinstance(operator, Gram) else operator
         run, weights, leeways = Extraction(operator, most, careful, floor), [], []
-        C = CrossProduct(run.cross_product().columns)
+        C = CrossProduct(run.columns)
         varying = np.count_nonzero(operator.x.multiplier[:, 0], axis=1)
-        for k in range(most):
+        while not run.full:
+            k = len(weights)
             keep = self.keep[: k + 1][-1]
             keep_y = self.keep_y[: k + 1][-1] if self.keep_y else C.columns.shape[1]
             strengths = _strengths(C.columns, keep, keep_y)  # C v
@@ -51,10 +52,11 @@ class SparsePls(Linear):
             p, Yt = run.add(run.orthogonalised(w), C)
             C.subtract(p, Yt.mT)  # C - (t't) p q'
             if careful and not run.full:
-                C = CrossProduct(run.refreshed(C).columns)
+                C = CrossProduct(run.columns)
             weights.append(w)
             leeways.append(_leeway(np.abs(strengths[:, 0]), np.abs(w[:, 0]), keep, varying))
-        found = run.components()
+        found, short = run.components(), most - len(weights)
+        weights, leeways = weights + weights[-1:] * short, leeways + leeways[-1:] * short
         return operator, replace(found, weights=np.hstack(weights), leeway=np.transpose(leeways))
 
 

@@ -13,6 +13,7 @@ from ..core.plans import Folds, Shuffles
 from ..core.progress import Progress, Tick, ignore
 from ..core.splits import make_folds, merged_folds
 from ..core.tasks import Classification
+from ..learners import shuffled
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
 from . import statistics
@@ -119,10 +120,8 @@ def permutation_test(
     ]
     if ranked is not folds:
         tests.append(_Test(learner, data, ranked, None, None, statistic))
-    most = min(
-        memory.BATCH // (data.n * max(data.task.outputs, 6)),
-        -(-n_permutations // (4 if executor is None else PIECES)),
-    )
+    pieces = PIECES if executor is not None else 1 if shuffled.suits(learner, data) else 4
+    most = min(memory.BATCH // (data.n * max(data.task.outputs, 6)), -(-n_permutations // pieces))
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
         error, observed, q2, fitted, _ = _figures(tests, np.arange(data.n)[None], ignore)[
@@ -203,9 +202,11 @@ class _Test:
     def figures(self, orders: Array, tick: Tick) -> Array:
         """(B, 3) the error, the statistic and Q²."""
         data, figures = self.data, []
-        if self.learner.shuffles_together(data) and all(map(self._has_the_same_folds, orders)):
-            held = self.learner.guarded(data.X, data.columns.names, self._fold_by_fold, orders)
-            tick(len(orders))
+        together = self.learner.shuffles_together(data) or shuffled.suits(self.learner, data)
+        if together and all(map(self._has_the_same_folds, orders)):
+            held = self.learner.guarded(
+                data.X, data.columns.names, self._fold_by_fold, orders, tick
+            )
             return self._judged(held, orders, self.folds)
         for order in orders:
             folds = self._folds(order)
@@ -233,18 +234,21 @@ class _Test:
     def _folds(self, order: Array) -> Folds:
         if self.splitter is None:
             return self.folds
-        shuffled = replace(self.data, y=self.data.y[order])
-        return make_folds(self.splitter, shuffled, groups=self.groups)
+        moved = replace(self.data, y=self.data.y[order])
+        return make_folds(self.splitter, moved, groups=self.groups)
 
     def _has_the_same_folds(self, order: Array) -> bool:
         return self.splitter is None or np.array_equal(self._folds(order).labels, self.folds.labels)
 
-    def _fold_by_fold(self, orders: Array) -> HeldOut:
+    def _fold_by_fold(self, orders: Array, tick: Tick) -> HeldOut:
         """Within a fold the permutations differ only in y: they are one batch."""
+        if shuffled.suits(self.learner, self.data):
+            return shuffled.held_out(self.learner, self.data, self.folds, orders, tick)
         held = HeldOut.blank(self.data, self.folds, len(orders))
         for fit in np.arange(len(self.folds))[:, None]:
             plan, slots = Shuffles(self.folds.subset(fit), orders), self.folds.slots(fit)[0]
             own = shuffled_together(self.learner, self.data, plan)
             held.values[:, slots], held.reached[fit] = own.values, own.reached.min()
             held = held.with_misses(np.s_[:, slots], own.misses)
+        tick(len(orders))
         return held

@@ -1,9 +1,10 @@
 """Fitted batches: how the results of many fits are read, whichever way they were made."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -147,6 +148,17 @@ class OperatorBatch(Batch):
             yield self.fits, self._found.scores[self._kept].mT
         else:
             yield from ProjectedBatch(self.fits, self.projections(), self.X, self.most).all_scores()
+
+
+class ScoresOnly(OperatorBatch):
+    """From an operator that does not know the variables. A projection costs a fit of its own."""
+
+    def __init__(self, refit: Callable[[Array], Iterator[Batch]], *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._refit = refit
+
+    def projections(self) -> list[Projection]:
+        return [batch.projections()[0] for batch in self._refit(self.fits)]
 
 
 def padded(columns: Array, most: int) -> Array:

@@ -12,9 +12,11 @@ class Careful:
     def __init__(self, rows: Rows, most: int, unit: Array) -> None:
         self._rows, self._found = rows, 0
         self._residuals = rows.Y * unit
-        self._scores = np.empty((1, most, rows.Y.shape[2]))
+        self._scores = np.empty((len(self._residuals), most, rows.Y.shape[2]))
         self._duals = np.empty_like(self._scores)  # weighted t / t't
-        self.unexplained = np.ones((1, most, 1))  # of the norm of Y, before each component
+        self.unexplained = np.ones(
+            (len(self._scores), most, 1)
+        )  # of the norm of Y, before each component
 
     def step(self, b: Array, earlier: Array) -> tuple[Array, Array, Array, Array, Array]:
         """b made orthogonal to the earlier directions by its scores; then Z't, t, t't and Y't."""
@@ -34,5 +36,6 @@ class Careful:
         for _ in range(2):
             self._residuals -= self._residuals @ self._duals[:, :k].mT @ self._scores[:, :k]
         weighted = rows.weigh(self._residuals)
-        self.unexplained[:, k] = np.sqrt(np.vdot(weighted, self._residuals) * rows.x.size[:, 0])
+        left = np.vecdot(weighted, self._residuals).sum(axis=1, keepdims=True)
+        self.unexplained[:, k] = np.sqrt(left * rows.x.size[:, 0])
         return rows.transposed(weighted)

@@ -77,6 +77,8 @@ class ManyResponses(CrossProduct):
 
 
 def cross_product(columns: Array, operator: Operator, most: int) -> CrossProduct:
+    if columns.shape[1] > columns.shape[2]:  # d mixes of the responses give the same directions
+        columns = np.linalg.qr(columns, mode="r")
     if columns.shape[1] == 1:
         return CrossProduct(columns)
     return ManyResponses(columns, operator, most)

@@ -16,7 +16,7 @@ from .cross_product import CrossProduct, cross_product
 class Extraction:
     """Up to `most` components of each of B fits. NumPy's floating-point warnings must be off.
 
-    A `careful` run, of one fit on its rows, does twice the work for all the digits that the
+    A `careful` run, on the rows themselves, does twice the work for all the digits that the
     data have. Components that resolve less than `floor` of the variance are dropped.
     """
 
@@ -42,13 +42,18 @@ class Extraction:
         return np.empty((len(self._cross), self._most, self._d * self.operator.lifted_parts))
 
     def cross_product(self) -> CrossProduct:
-        """Z'Y"""
+        """Z'Y; or if q > d, for d mixes of the responses, in which `add` then gives Y't too."""
         return cross_product(self._cross, self.operator, self._most)
+
+    @property
+    def columns(self) -> Array:
+        """(B, q, d) Z'Y for the responses themselves; in a careful run, for what is left of Y."""
+        return self._exact.cross() if self._exact and self._found else self._cross
 
     def orthogonalised(self, w: Array) -> Array:
         """w - Σ_j (p_j'w) b_j, lifted. Over every j, so that b'S b_j = 0 holds at any k."""
         b, k = self.operator.lift(w), self._found
-        for _ in range((2 if self._exact else 1) if k else 0):
+        if k:
             b = b - b[..., : self._d] @ self._loadings[:, :k].mT @ self._directions[:, :k]
         return b
 
@@ -56,19 +61,34 @@ class Extraction:
         """Keep the component with scores t = Z b. Returns p = Z't / t't, and Y't."""
         k, d = self._found, self._d
         t: Array | None
+        this = np.s_[:, k : k + 1]
         if self._exact:
-            b, Zt, t, tt, Yt = self._exact.step(b, self._directions[:, :k])
+            b, Zt, t, tt, self._covariances[this] = self._exact.step(b, self._directions[:, :k])
         else:
             Zt, t = self.operator.scatter(b)
-            tt, Yt = Zt @ b[..., :d].mT, C.along_direction(b[..., :d])
-        this = np.s_[:, k : k + 1]
-        self._directions[this], self._covariances[this], self._energy[this] = b, Yt, tt
+            tt = Zt @ b[..., :d].mT
+        Yt = C.along_direction(b[..., :d])
+        self._directions[this], self._energy[this] = b, tt
+        if not self._exact:
+            mixed = Yt.shape[2] < self._cross.shape[1]
+            self._covariances[this] = b[..., :d] @ self._cross.mT if mixed else Yt
         if t is not None:
             if self._scores is None:
                 self._scores = np.empty((len(t), self._most, t.shape[2]))
             self._scores[this] = t
         self._found, self.full = k + 1, k + 1 == self._most
-        return np.divide(Zt, tt, out=self._loadings[this]), Yt
+        p = np.divide(Zt, tt, out=self._loadings[this])
+        if self._exact and not (self._exact.unexplained[:, k] > tolerances.NOISE).any():
+            self._pad()
+        return p, Yt
+
+    def _pad(self) -> None:
+        """No fit has anything left to explain: the rest are this component, which is not real."""
+        stacks = self._directions, self._loadings, self._covariances, self._energy, self._scores
+        for stack in stacks:
+            if stack is not None:
+                stack[:, self._found :] = stack[:, self._found - 1, None]
+        self._covariances[:, self._found :], self.full = 0, True
 
     def refreshed(
         self, C: CrossProduct, deflated: Callable[[Array], Array] = np.asarray
@@ -100,7 +120,7 @@ class Extraction:
         found = Components(
             directions, self._loadings, y_loadings, energy, self._scores, counts, sound
         )
-        return _judged(found, operator, real, resolution > tolerances.RESOLVED)
+        return _judged(found, operator, real, resolution > operator.resolved)
 
 
 def _judged(found: Components, operator: Operator, real: Array, resolved: Array) -> Components:
