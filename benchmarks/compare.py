@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from .peers import classification, regression, resampling
+from .peers import classification, regression, resampling, variety
 from .peers.race import run_race
 
 
@@ -32,6 +32,18 @@ def discriminant(kind, n, p, count, shrinkage):
         f"{'shrunk ' * bool(shrinkage)}{kind} {n}×{p}, {count} classes",
         partial(classification.discriminant, kind, n, p, count, shrinkage),
     )
+
+
+def other_fit(n, p, q, K, form):
+    return f"{n}×{p}, q={q}, K={K}, {form}", partial(variety.fit, n, p, q, K, form)
+
+
+def other_folds(n, p, K, count, form):
+    return f"{n}×{p}, K={K}, {count} folds, {form}", partial(variety.folds, n, p, K, count, form)
+
+
+def classifier(n, p, count, K):
+    return f"PLSDA({K}), {n}×{p}, {count} classes", partial(variety.classifier, n, p, count, K)
 
 
 def listed():
@@ -57,6 +69,11 @@ def listed():
             ),
             ("ORL, q=39, K=50, leave-one-out", regression.orl_leave_one_out),
             pls_folds(20000, 200, 5, 20, 10),
+        ],
+        "corners": [
+            *(other_fit(100, 50, q, 10, "many responses") for q in (1000, 2000)),
+            *(other_folds(80, 700, 10, 80, form) for form in ("MSC", "a gap")),
+            classifier(2000, 256, 200, 50),
         ],
         "pca": [
             pca(n, p, K)
@@ -133,11 +150,36 @@ def fresh(count, seed):
             random.choice(["LDA", "QDA"]), G * between(5, 2000), between(5, 400), G, 0.1
         )
 
+    def other_inputs():
+        (n, p, q, K), form = problem(2e6), random.choice(["float32", "a frame", "weights", "", ""])
+        if not form:
+            n, p, form = between(8, 200), between(3, 200), "tiny, or many responses"
+            q, K = between(1, 2000), between(1, min(10, n // 2, p))
+        return other_fit(n, p, q, K, form)
+
+    def steps_and_gaps():
+        n, forms = between(30, 500), ["SNV", "a derivative", "MSC", "a gap", "groups"]
+        count = n if n < 120 and random.random() < 0.5 else between(3, 15)
+        return other_folds(n, between(50, 2000), between(2, 15), count, random.choice(forms))
+
+    def other_models():
+        kind, n, p = (
+            random.choice(["PLSDA", "OPLS", "KernelPLS", "AutoPLS"]),
+            between(40, 800),
+            between(50, 1200),
+        )
+        if kind == "PLSDA":
+            return classifier(n, p, between(2, n // 5), between(2, 20))
+        return f"{kind}, {n}×{p}", partial(variety.model, kind, n, p, between(2, 10))
+
     makers = {
         "pls-fit": lambda: pls_fit(*problem(1e7)),
         "pls-folds": folds,
         "pca": principal,
         "discriminant": classes,
+        "other-inputs": other_inputs,
+        "steps-and-gaps": steps_and_gaps,
+        "other-models": other_models,
     }
     return {group: [make() for _ in range(count)] for group, make in makers.items()}
 

@@ -1,5 +1,6 @@
 """Rows that are stored more than once."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ def identical_rows(X: Source) -> Array:
 
 def row_hashes(X: Source) -> Array:
     """(n,) integers that are equal for equal rows. Exact arithmetic, so position cannot matter."""
-    odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    p = X.shape[1]
+    odd = _few_odd_numbers()[:p] if p <= _COLUMNS_AT_A_TIME else _odd_numbers(p)
 
     def of_block(block: Array, odd: Array = odd) -> Array:
         bits = np.add(block, 0.0, dtype=float).view(np.uint64)  # adding zero turns -0.0 into 0.0
@@ -53,6 +55,13 @@ def row_hashes(X: Source) -> Array:
     if blocks.is_dask(X) and X.shape[1] > X.shape[0]:  # chunked by columns, whose parts add up
         return blocks.reduce_blocks(X.T, lambda columns, odd: of_block(columns.T, odd), np.add, odd)
     return blocks.stack_blocks(X, of_block, cells=memory.BLOCK // 8)
+
+
+def _odd_numbers(count: int = _COLUMNS_AT_A_TIME) -> Array:
+    return np.random.default_rng(0).integers(2**63, size=count, dtype=np.uint64) * 2 + 1
+
+
+_few_odd_numbers = functools.cache(_odd_numbers)
 
 
 def _could_coincide(X: Source, distinct: Array) -> bool:

@@ -12,7 +12,7 @@ from .names import column_names, is_arrow
 
 T = TypeVar("T")
 
-_SMALLEST = 1e-140
+SMALLEST = 1e-140
 OUT_OF_RANGE = (
     "X or y has values too large or too small to square (outside 1e-140 to 1e140); "
     "change their unit"
@@ -102,13 +102,13 @@ def naming_bad_cells(
 
 def refuse_tiny_values(X: Source) -> None:
     """Their squares would round to zero, and every column would pass for constant."""
-    if blocks.is_dask(X) or X.dtype.kind != "f" or X.itemsize < 8 or abs(X[0, 0]) >= _SMALLEST:
+    if blocks.is_dask(X) or X.dtype.kind != "f" or X.itemsize < 8 or abs(X[0, 0]) >= SMALLEST:
         return
     largest = 0.0
     # One ordinary cell settles it, and the first row nearly always has one.
     for part in (slice(1), *blocks.row_blocks(X)):
         largest = np.fmax.reduce(np.abs(X[part]), axis=None, initial=largest)
-        if largest >= _SMALLEST:
+        if largest >= SMALLEST:
             return
     if largest > 0:
         raise ValueError(OUT_OF_RANGE)

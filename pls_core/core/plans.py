@@ -75,7 +75,10 @@ class Folds(Plan):
 
     @cached_property
     def _by_fit(self) -> tuple[Array, Array]:
-        return np.argsort(self.fits, kind="stable"), np.cumsum(self.sizes) - self.sizes
+        # NumPy sorts narrow integers by radix, in linear time.
+        return np.argsort(
+            self.fits.astype(np.min_scalar_type(len(self))), kind="stable"
+        ), np.cumsum(self.sizes) - self.sizes
 
     def slots(self, fits: Array) -> tuple[Array, Array]:
         """The slots of these fits, fit by fit, and each one's place in `fits`."""

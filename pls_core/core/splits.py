@@ -141,7 +141,8 @@ def _deal(
 
 def _check_partition(labels: Array, data: Dataset) -> None:
     used = labels != IGNORED
-    if len(np.unique(labels[used & (data.row_weights > 0)])) < 2:
+    weighted = labels[used if data.weights is None else used & (data.weights > 0)]
+    if not (weighted != weighted[:1]).any():
         raise ValueError(
             "a fold of cv leaves no rows to train on, or has none to test; "
             "give at least two folds with weight"

@@ -9,6 +9,7 @@ from ..linalg import blocks
 from ..linalg.arrays import Array
 from .errors import DataConversionWarning, shared_with_sklearn, warn
 from .inputs import (
+    SMALLEST,
     as_numbers,
     is_blank,
     refuse_bad_cells,
@@ -36,7 +37,7 @@ def as_responses(y: Any, n: int, unmeasured: bool = False) -> tuple[Array, Names
         if not np.isinf(known).any():
             remedy += '; if NaN means not measured, fit PLS(missing="skip") or AutoPLS()'
         refuse_bad_cells(known, "y", names, remedy)
-    for j in np.flatnonzero(np.abs(known[0]) < 1e-100):  # one ordinary value settles a response
+    for j in (np.abs(known[0]) < SMALLEST).nonzero()[0]:  # one ordinary value settles it
         refuse_tiny_values(known[:, j : j + 1])
     return table, names, Y.ndim == 1
 
@@ -161,7 +162,11 @@ def as_groups(groups: Any, n: int, what: str = "groups") -> Array | None:
 
 def by_first_appearance(values: Array) -> Array:
     """Number the distinct values 0, 1, … as they first occur, whatever they are called."""
-    _, first, codes = np.unique(values, return_index=True, return_inverse=True)
+    if values.dtype.kind == "i" and len(values) and 0 <= values.min() <= values.max() < len(values):
+        first, codes = np.full(values.max() + 1, len(values)), values  # no need to sort the rows
+        np.minimum.at(first, values, np.arange(len(values)))
+    else:
+        _, first, codes = np.unique(values, return_index=True, return_inverse=True)
     ranks = np.empty(len(first), np.intp)
     ranks[np.argsort(first)] = np.arange(len(first))
     return np.asarray(ranks[codes])

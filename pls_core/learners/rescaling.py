@@ -35,7 +35,7 @@ def held_out(
     ):
         return None
     (base, factors_of), Y, counts = stretch, inner.coded(data).y, inner.counts(data, entries)
-    job = costs.Job(*base.shape, Y.shape[1], int(counts[-1]), own_scales=True)
+    job = costs.Job(data.n, base.shape[1], Y.shape[1], int(counts[-1]), own_scales=True)
     held, centre = HeldOut.blank(data, folds, len(entries)), base.mean(axis=0)
     base -= centre
 

@@ -54,6 +54,11 @@ def cheapest(job: Job) -> Route:
     return min(costs, key=costs.__getitem__) if costs else "rows"
 
 
+def one_by_one(vectors: float, cells: int) -> bool:
+    """Whether reading a matrix for each vector costs less than packing it for them all."""
+    return vectors <= (7 if cells < _CACHE / 2 else 4)
+
+
 def by_pairs(n: int, fits: int) -> bool:
     """Whether multiplying each pair of rows once beats scaling all rows for each fit."""
     return fits > max(n / 4, 4)
@@ -81,8 +86,8 @@ def _product(job: Job, route: Route, vectors: int = 1) -> float:
     batches = max(1.0, job.fits * cells_per_fit(job, route) / memory.BATCH)
     batches = min(batches, job.fits)
     convert = 1.5 * _ELEMENTWISE * (job.rows_convert if route == "rows" else job.gram_converts)
-    if job.fits * vectors == batches:
-        return batches * cells * (convert + (_READ_CACHED if cells < _CACHE else _READ))
+    if one_by_one((count := job.fits * vectors) / batches, cells):
+        return cells * (batches * convert + count * (_READ_CACHED if cells < _CACHE else _READ))
     return cells * (batches * (convert + _PACK) + job.fits * vectors * _MULTIPLY_ADD)
 
 
@@ -105,15 +110,14 @@ def _in_row_space(job: Job, route: Route) -> float:
 
 
 def _implicit_gram(job: Job) -> float:
-    uses = job.components * (2 if job.q > 1 else 1)
     refreshes = 6 * _product(job, "implicit gram", job.q) if job.q > 1 else 0
     each_use = 2 * _product(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE
-    return uses * each_use + refreshes + _in_row_space(job, "implicit gram")
+    return job.components * each_use + refreshes + _in_row_space(job, "implicit gram")
 
 
 def _gram(job: Job) -> float:
     n, p = job.n, job.p
-    uses = job.fits * job.components * (2 if job.q > 1 else 1) * n * n
+    uses = job.fits * (job.components + 3 * (job.q - 1)) * n * n
     one = n * p * (n * _MULTIPLY_ADD / 2 + 3 * _ELEMENTWISE)
     if not job.own_scales:
         cost = one + uses * (_READ_CACHED if job.fits == 1 else _MULTIPLY_ADD)
@@ -140,6 +144,6 @@ def _scatter(job: Job) -> float:
 
 
 def _downdated(job: Job) -> float:
-    own_rows = job.largest_fold * job.p * (2 * job.components * _THIN + 8 * _ELEMENTWISE)
+    own_rows = job.largest_fold * job.p * (2 * job.components * _THIN + 5 * _ELEMENTWISE)
     shared = job.components * job.p**2 * (job.fits * _MULTIPLY_ADD + job.partitions * _PACK)
     return _moments(job) + shared + job.fits * own_rows

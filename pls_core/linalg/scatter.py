@@ -56,8 +56,8 @@ class Scatter(_FromMoments):
 class Downdated(_FromMoments):
     """Each fit is the total less a few rows, so all the fits share one product with X'X.
 
-    `left_out` (B, h, p + q) holds each fit's rows of [X | Y] and `weights` (B, h) their weights,
-    with zeros as padding. `unsound` marks the fits in which the subtraction lost digits.
+    `left_out` (B, h + 1, p + q) holds each fit's rows of [X | Y] and one to spare, and is taken
+    over. `weights` (B, h) has zeros as padding. `unsound` marks the fits that lost digits.
     """
 
     def __init__(
@@ -66,23 +66,22 @@ class Downdated(_FromMoments):
         self.rows = total.rows - (weights > 0).sum(axis=1)[:, None, None]
         count = total.count - weights.sum(axis=1)[:, None, None]
         count = np.maximum(count, tolerances.NOISE * total.count)
-        centred = left_out - total.shift - total.mean
-        moved = -(weights[:, None] @ centred) / count
-        self._left_out = centred[..., :p] - moved[..., :p]
+        left_out -= total.shift
+        left_out -= total.mean
         # Recentring on the fit's own mean removes one more row's worth of scatter.
-        recentring = moved * np.sqrt(count)
-        removed = np.concatenate([centred * np.sqrt(weights)[..., None], recentring], axis=1)
+        left_out[:, -1:] = moved = -(weights[:, None] @ left_out[:, :-1]) / count
+        self._weights = np.concatenate([weights[:, None], count], axis=2)
         whole = diagonal(total.scatter)
-        squares = whole - np.einsum("bhm,bhm->bm", removed, removed)[:, None]
+        squares = whole - np.einsum("bah,bhm,bhm->bam", self._weights, left_out, left_out)
         cancelled = (squares < tolerances.CANCELLED * whole).any(axis=(1, 2))
         self.unsound = cancelled | (count[:, 0, 0] < tolerances.CANCELLED * total.count)
         self._standardise(count, total.shift[None, None], total.mean + moved, squares, p, scale)
-        self._total = np.ascontiguousarray(total.scatter[:p, :p])
-        self._removed = removed[..., :p]
-        self._unscaled_cross = total.scatter[p:, :p] - removed[..., p:].mT @ self._removed
+        self._total, self._removed = np.ascontiguousarray(total.scatter[:p, :p]), left_out[..., :p]
+        removed_cross = (left_out[..., p:].mT * self._weights) @ self._removed
+        self._unscaled_cross = total.scatter[p:, :p] - removed_cross
 
     def matrix(self) -> Array:
-        matrix: Array = self._total - self._removed.mT @ self._removed
+        matrix: Array = self._total - (self._removed.mT * self._weights) @ self._removed
         matrix *= self.x.multiplier
         matrix *= self.x.multiplier.mT
         return matrix
@@ -90,11 +89,11 @@ class Downdated(_FromMoments):
     def scatter(self, directions: Array) -> tuple[Array, None]:
         scaled = directions * self.x.multiplier
         product = (scaled.reshape(-1, len(self._total)) @ self._total).reshape(scaled.shape)
-        product -= scaled @ self._removed.mT @ self._removed
+        product -= (scaled @ self._removed.mT * self._weights) @ self._removed
         product *= self.x.multiplier
         return product, None
 
     def left_out_scores(self, directions: Array) -> Array:
         """(B, m, p) -> (B, m, h)"""
-        scores: Array = (directions * self.x.multiplier) @ self._left_out.mT
-        return scores
+        scores = (directions * self.x.multiplier) @ self._removed.mT
+        return np.asarray(scores[..., :-1] - scores[..., -1:])

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import blocks, memory, tolerances
 from .arrays import Array, Source
-from .costs import Job, by_pairs
+from .costs import Job, by_pairs, one_by_one
 from .standardise import Scaling, first_estimate, needs_no_shift, standardise
 
 
@@ -48,15 +48,13 @@ class Shifted:
     def times(self, directions: Array) -> Array:
         """(m, p) -> (m, n): D b, give or take a constant in each result."""
         if self._near is not None:
-            product: Array = directions @ self._near.T
-            return product
+            return product_with(directions, self._near.T)
         return self._contract(directions, axis=1)
 
     def transposed(self, contrasts: Array) -> Array:
         """(m, n) -> (m, p): D'u, for vectors u that each sum to zero."""
         if self._near is not None:
-            product: Array = contrasts @ self._near
-            return product
+            return product_with(contrasts, self._near)
         return self._contract(contrasts, axis=0)
 
     def scaling(self, weights: Array | None, power: float) -> tuple[Scaling, Array]:
@@ -130,6 +128,12 @@ class Shifted:
             )
             return total.T
         return blocks.stack_blocks(source, product, shift, cells=cells).T
+
+
+def product_with(vectors: Array, matrix: Array) -> Array:
+    few = len(vectors) > 1 and one_by_one(len(vectors), matrix.size)
+    product: Array = (vectors[:, None] @ matrix)[:, 0] if few else vectors @ matrix
+    return product
 
 
 def _scaled_grams(columns: Array, shift: Array | None, multipliers: Array) -> Array:

@@ -67,6 +67,8 @@ class Scaling:
         return np.asarray(np.minimum(self.count * (offsets @ offsets.mT), most))
 
     def of_fit(self, fit: int) -> "Scaling":
+        if len(self.size) == 1:
+            return self
         arrays = vars(self).values()
         return Scaling(*(array if len(array) == 1 else array[fit : fit + 1] for array in arrays))
 

@@ -5,6 +5,7 @@ import numpy as np
 from . import tolerances
 from .arrays import Array
 from .rows import Rows
+from .shifted import product_with
 from .standardise import Scale, Scaling
 
 
@@ -35,11 +36,15 @@ class Stretched(Rows):
 
     def raw_times(self, directions: Array) -> Array:
         B, m, p = directions.shape
-        product = (directions.reshape(-1, p) @ self._D.T).reshape(B, m, -1) * self._factors
+        product = (
+            product_with(directions.reshape(-1, p), self._D.T).reshape(B, m, -1) * self._factors
+        )
         return np.asarray(product + (directions @ self._centre)[..., None] * self._excess[:, None])
 
     def raw_transposed(self, contrasts: Array) -> Array:
         B, m, n = contrasts.shape
-        product = ((contrasts * self._factors).reshape(-1, n) @ self._D).reshape(B, m, -1)
+        product = product_with((contrasts * self._factors).reshape(-1, n), self._D).reshape(
+            B, m, -1
+        )
         product += contrasts @ self._excess[..., None] * self._centre
         return np.asarray(product)

@@ -57,7 +57,7 @@ class Projection:
         """Make the largest entry of each rotation positive, in place. Of equals, the first."""
         high, low = self.rotations.max(axis=1), -self.rotations.min(axis=1)
         signs = np.sign(high - low)
-        for k in np.flatnonzero(np.abs(high - low) <= 1e3 * tolerances.TIE * high):
+        for k in (np.abs(high - low) <= 1e3 * tolerances.TIE * high).nonzero()[0]:
             largest = np.abs(self.rotations[k]) >= high[k] * (1 - 2e3 * tolerances.TIE)
             signs[k] = np.sign(self.rotations[k, largest.argmax()])
         arrays = (self.rotations, self.loadings, self.y_loadings, self.iterated, scores)

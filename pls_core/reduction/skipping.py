@@ -53,18 +53,16 @@ class Skipping(Reducer):
             yield from self.inner.batches(data, plan, most)
             return
         X, (n, p) = np.asarray(data.X), data.X.shape
-        count = np.count_nonzero(~np.isfinite(X))
-        few = (
-            count <= _FEW_GAPS * X.size
-            and X.size <= memory.COPY_FOR_FOLDS
-            and not np.isinf(X).any()
-        )
+        rows, columns = np.divmod(np.flatnonzero(~np.isfinite(X)), p)
+        count, small = len(rows), X.size <= memory.COPY_FOR_FOLDS
+        few = small and count <= _FEW_GAPS * X.size and np.isnan(X[rows, columns]).all()
         if not (few and type(self.inner) is Pls and data.y.shape[1] == 1):
             yield from super().batches(data, plan, most)
             return
         for fits in memory.runs(0, len(plan), 7 * most * (n + p) + 6 * count):
             weights = plan.weights(fits, data.weights)
-            found = gaps.projections(X, plan.targets(fits, data.y), weights, self.scale, most)
+            y = plan.targets(fits, data.y)
+            found = gaps.projections(X, (rows, columns), y, weights, self.scale, most)
             sound = np.array([one is not None for one in found])
             # A batch of projections is of one partition.
             owners = plan.partition[fits] if isinstance(plan, Folds) else np.zeros(len(fits), int)

@@ -40,7 +40,8 @@ class SparsePls(Linear):
         self, operator: Operator, most: int, careful: bool = False, floor: float = 0.0
     ) -> tuple[Operator, Components]:
         operator = operator.through if isinstance(operator, Gram) else operator
-        run, weights, leeways = Extraction(operator, most, careful, floor), [], []
+        run, leeways = Extraction(operator, most, careful, floor), []
+        weights: list[Array] = []
         C = CrossProduct(run.columns)
         varying = np.count_nonzero(operator.x.multiplier[:, 0], axis=1)
         while not run.full:

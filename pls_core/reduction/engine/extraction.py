@@ -52,7 +52,7 @@ class Extraction:
 
     def orthogonalised(self, w: Array) -> Array:
         """w - Σ_j (p_j'w) b_j, lifted. Over every j, so that b'S b_j = 0 holds at any k."""
-        b, k = self.operator.lift(w), self._found
+        b, k = w if w.shape[2] > self._d else self.operator.lift(w), self._found
         if k:
             b = b - b[..., : self._d] @ self._loadings[:, :k].mT @ self._directions[:, :k]
         return b

@@ -8,20 +8,20 @@ import numpy as np
 
 from ...linalg import tolerances
 from ...linalg.arrays import Array, ratio, squares
-from ...linalg.standardise import Scale, standardise
+from ...linalg.shifted import product_with
+from ...linalg.standardise import SAMPLE_ROWS, Scale, standardise
 from ..missing import scaling_of_observed
 from ..projection import Projection
 
 
 def projections(
-    X: Array, y: Array, weights: Array, scale: Scale, most: int
+    X: Array, gaps: tuple[Array, Array], y: Array, weights: Array, scale: Scale, most: int
 ) -> list[Projection | None]:
-    """For y (B or 1, n, 1) and weights (B, n). None for a fit that this cannot resolve."""
-    gaps, (B, n), p = np.isnan(X), weights.shape, X.shape[1]
-    rows, columns = np.nonzero(gaps)
-    whole = np.where(gaps, 0.0, X)
-    shift = ratio(whole.sum(axis=0), n - np.bincount(columns, minlength=p))
-    D = np.where(gaps, 0.0, whole - shift)
+    """For the gaps' rows and columns, y (B or 1, n, 1) and weights (B, n). None where unsound."""
+    (B, n), p = weights.shape, X.shape[1]
+    rows, columns = gaps
+    D = X - (shift := np.nan_to_num(np.fmax.reduce(X[:: -(-n // SAMPLE_ROWS)], dtype=float)))
+    D[gaps] = 0
     by_row, by_column = (
         np.arange(B)[:, None] * size + at for size, at in ((n, rows), (p, columns))
     )
@@ -30,7 +30,9 @@ def projections(
         return np.bincount(places.ravel(), values.ravel(), B * size).reshape(B, size)
 
     total = weights.sum(axis=1, keepdims=True)
-    counts, sums, raw = weights @ ~gaps, weights @ D, weights @ D**2
+    counts = total - over_gaps(weights[:, rows], by_column, p)
+    counts *= counts > tolerances.TIE * total
+    sums, raw = product_with(weights, D), product_with(weights, D**2)
     mean = ratio(sums, counts)
     spread = raw - sums * mean
     sound = (spread >= tolerances.CANCELLED * raw).all(axis=1)
@@ -44,7 +46,7 @@ def projections(
     def regressed(v: Array, k: int) -> tuple[Array, Array]:
         """(B, p) the products of each column's observed cells with v, and v's squares there."""
         wv = weights * v
-        top = (wv @ D - wv.sum(axis=1, keepdims=True) * mean) * multiplier
+        top = (product_with(wv, D) - wv.sum(axis=1, keepdims=True) * mean) * multiplier
         top -= (wv[:, None] @ T[:, :k].mT @ P[:, :k])[:, 0]
         top -= over_gaps(E * wv[:, rows], by_column, p)
         wv *= v
@@ -54,7 +56,11 @@ def projections(
         w = ratio(*regressed(u, k))
         W[:, k] = w = w / np.sqrt(squares(w))[:, None]
         overlaps, scaled = w[:, None] @ P[:, :k].mT, w * multiplier
-        t = scaled @ D.T - np.vecdot(scaled, mean)[:, None] - (overlaps @ T[:, :k])[:, 0]
+        t = (
+            product_with(scaled, D.T)
+            - np.vecdot(scaled, mean)[:, None]
+            - (overlaps @ T[:, :k])[:, 0]
+        )
         t -= over_gaps(E * w[:, columns], by_row, n)
         T[:, k] = t = ratio(t, 1 - over_gaps(w[:, columns] ** 2, by_row, n))
         top, bottom = regressed(t, k)
@@ -70,7 +76,7 @@ def projections(
     return [
         Projection(
             x.of_fit(b), y_scaling.of_fit(b), *(s[b] for s in (*stacks, W, removed)), skips=True
-        )  # type: ignore[misc, arg-type]
+        )  # type: ignore[misc]
         if sound[b]
         else None
         for b in range(B)

@@ -150,8 +150,10 @@ class Resampler:
         total = labelled_moments(self.X, self.Y, folds.included(partition, self.weights))[0]
         for fits in folds.runs(partition, cells):
             rows, real = folds.held_rows(fits)
-            left_out = np.hstack([np.asarray(self.X[rows.ravel()]), self.Y[rows.ravel()]])
-            left_out = left_out.reshape(*rows.shape, -1)
+            spared, p = np.column_stack([rows, rows[:, 0]]), self.X.shape[1]
+            left_out = np.empty((*spared.shape, p + self.Y.shape[1]))
+            left_out[..., :p] = np.asarray(self.X[spared.ravel()]).reshape(*spared.shape, p)
+            left_out[..., p:] = self.Y[spared]
             weights = real * (1.0 if self.weights is None else self.weights[rows])
-            operator = Downdated(total, left_out, weights, self.X.shape[1], self.scale)
+            operator = Downdated(total, left_out, weights, p, self.scale)
             yield from self._run(folds, fits, operator, operator.unsound)
