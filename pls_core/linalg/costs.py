@@ -12,6 +12,8 @@ _READ_CACHED, _READ = 0.11, 0.23  # a cell, in a matrix-vector product
 _PACK = 0.3  # a cell, before a matrix product
 _THIN = 0.22  # a cell, in a batch of small matrix-vector products
 _ELEMENTWISE = 0.6
+_EIGH = 0.1  # times the cube of the size
+_KRYLOV_STEP = 3e4  # for each vector, beside its product
 _CACHE = 32 * memory.MEBIBYTE
 
 
@@ -52,6 +54,16 @@ def cheapest(job: Job) -> Route:
     if job.passes_are_dear and ("scatter" in costs or "gram" in costs):
         return "gram" if wide else "scatter"
     return min(costs, key=costs.__getitem__) if costs else "rows"
+
+
+def krylov_patience(size: int, cells: float, expected: int, forming: float = 0.0) -> int:
+    """How many vectors, each read through so many cells, cost as much as decomposing the matrix.
+
+    Zero if the `expected` number would not be clearly cheaper.
+    """
+    direct = _EIGH * size**3 + 20 * size**2 + forming * _MULTIPLY_ADD
+    vectors = min(int(direct / (cells * _READ_CACHED + _KRYLOV_STEP)), size // 2)
+    return vectors if vectors > 1.3 * expected else 0
 
 
 def one_by_one(vectors: float, cells: int) -> bool:

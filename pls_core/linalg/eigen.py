@@ -1,18 +1,22 @@
 """Leading eigenvectors of symmetric, positive semi-definite matrices."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from . import tolerances
+from . import costs, tolerances
 from .arrays import Array, diagonal, squares
+from .shifted import product_with
 
 # Squaring stops when the other eigenvalues hold this share; _POLISH products then finish.
 _SEPARATED = 0.015
 _POLISH = 8
 # Eigenvalues that these squarings have not separated go to a full decomposition.
 _SQUARINGS_BETWEEN_CHECKS = (5, 2, 2, 2, 3)
-_KRYLOV_WIDTH = 16
+# Two vectors at a time are the fewest that reveal a repeated eigenvalue. Wide blocks repay packing.
+_NARROW, _WIDE, _MOST_FOR_NARROW = 2, 16, 30
+_SPEEDING_UP = 2.5  # how much faster later steps gain digits than the first ones
 
 
 def dominant_vectors(matrices: Array) -> Array:
@@ -61,8 +65,9 @@ def _traces(matrices: Array) -> Array:
 def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
     """Values (B, K, 1), largest first, and vectors (B, K, d)."""
     size = matrices.shape[1]
-    if size >= 3 * krylov_steps(most):
-        pairs = [krylov_eigenpairs(matrix.__rmatmul__, size, most) for matrix in matrices]
+    if patience := costs.krylov_patience(size, size**2, krylov_steps(most)):
+        products = (partial(product_with, matrix=matrix) for matrix in matrices)
+        pairs = [krylov_eigenpairs(apply, size, most, patience) for apply in products]
         found = [pair for pair in pairs if pair is not None]
         if len(found) == len(pairs):
             values, vectors = map(np.array, zip(*found))
@@ -74,21 +79,22 @@ def leading_eigenpairs(matrices: Array, most: int) -> tuple[Array, Array]:
 
 def krylov_steps(wanted: int) -> int:
     """About how many vectors the iteration multiplies."""
-    return 5 * wanted + 10 * _KRYLOV_WIDTH
+    return 3 * wanted + 30 if wanted <= _MOST_FOR_NARROW else 5 * wanted + 10 * _WIDE
 
 
 def krylov_eigenpairs(
-    apply: Callable[[Array], Array], size: int, wanted: int, patience: int | None = None
+    apply: Callable[[Array], Array], size: int, wanted: int, patience: int
 ) -> tuple[Array, Array] | None:
     """The largest values (wanted,) and their vectors (wanted, size), exact to rounding.
 
     Block Lanczos with full reorthogonalisation. None if `patience` vectors are not enough.
     """
-    width = _KRYLOV_WIDTH
-    most = min(patience or size // 2, 4 * krylov_steps(wanted)) // width * width
+    width = _NARROW if wanted <= _MOST_FOR_NARROW else _WIDE
+    most = min(patience, size) // width * width
     basis, projected = np.empty((most, size)), np.zeros((most, most))
-    block = _orthonormal(np.random.default_rng(0).standard_normal((width, size)))
-    next_check = 2 * wanted + 2 * width
+    random = np.random.default_rng(0)
+    block = _orthonormal(random.standard_normal((width, size)))
+    next_check = 2 * wanted + max(2 * width, 14)
     for end in range(width, most + 1, width):
         known, newest = basis[:end], slice(end - width, end)
         basis[newest] = block
@@ -96,10 +102,15 @@ def krylov_eigenpairs(
         projected[newest, :end] = residual @ known.T
         residual = residual - projected[newest, :end] @ known
         block = _orthonormal(residual)
-        block = _orthonormal(block - block @ known.T @ known)
+        block -= block @ known.T @ known
+        if (spent := squares(block) < 0.5).any():  # the rank has run out: go on in a new direction
+            block[spent] = random.standard_normal((spent.sum(), size))
+            for _ in range(2):
+                block -= block @ known.T @ known
+        block = _orthonormal(block)
         if end < next_check and end < most:
             continue
-        next_check = int(1.3 * end)
+        next_check = int(1.2 * end)
         values, vectors = np.linalg.eigh(projected[:end, :end])
         values, vectors = values[::-1][:wanted], vectors.T[::-1][:wanted]
         errors = squares(vectors[:, newest] @ residual)
@@ -107,6 +118,10 @@ def krylov_eigenpairs(
             # A block finds at most `width` copies of one eigenvalue: more may be hidden.
             repeated = values[width - 1 :] > (1 - tolerances.TIE) * values[: 1 - width]
             return None if repeated.any() else (values, vectors @ known)
+        # On a flat spectrum, stop as soon as the digits so far show that patience will run out.
+        share = np.log(errors.max() / values[0] ** 2) / np.log(tolerances.KRYLOV_CONVERGED**2)
+        if end >= krylov_steps(wanted) and end > _SPEEDING_UP * share * most:
+            return None
     return None
 
 

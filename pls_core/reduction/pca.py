@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg import blocks, eigen, memory, tolerances
+from ..linalg import blocks, costs, eigen, memory, tolerances
 from ..linalg.arrays import Array, Source, ratio
 from ..linalg.gram import Gram
 from ..linalg.operator import Explicit, Operator
@@ -42,13 +42,15 @@ class Pca(Linear):
         self, X: Source, Y: Array, weights: Array | None, most: int
     ) -> tuple[Operator, Components]:
         size = min(X.shape)
-        iterated = size > 4 * eigen.krylov_steps(most) and not blocks.is_out_of_core(X)
+        steps = eigen.krylov_steps(most)
+        patience = costs.krylov_patience(size, 2 * X.size, steps, forming=X.size * size / 2)
+        iterated = patience and size > 5 * steps and not blocks.is_out_of_core(X)
         if iterated:
             # So few vectors are multiplied that even forming the matrix would cost more.
             table = Shifted(X, weights, memory.COPY_FOR_A_FIT)
             rows = rows_of_one_fit(X, Y[None], weights, self.scale, table)
             pairs = eigen.krylov_eigenpairs(
-                lambda block: rows.scatter(block[None])[0][0], X.shape[1], most, size // 2
+                lambda block: rows.scatter(block[None])[0][0], X.shape[1], most, patience
             )
             if pairs is not None:
                 found = from_eigenpairs(rows, pairs[0][None, :, None], pairs[1][None])

@@ -27,13 +27,20 @@ def test_a_tie_resolves_alike_alone_and_in_a_batch():
     assert_close(dominant_vectors(matrices[:1]), together[:1], 1e-5)
 
 
-def test_krylov_gives_up_on_more_equal_eigenvalues_than_a_block_can_find():
-    values = np.concatenate([np.ones(40), 0.5 ** np.arange(1, 861)])
-    assert krylov_eigenpairs(lambda block: block * values, 900, 25) is None
+@pytest.mark.parametrize("copies, wanted", [(3, 4), (40, 25), (40, 35)])
+def test_krylov_gives_up_on_more_equal_eigenvalues_than_a_block_can_find(copies, wanted):
+    values = np.concatenate([np.ones(copies), 0.5 ** np.arange(1, 901 - copies)])
+    assert krylov_eigenpairs(lambda block: block * values, 900, wanted, 450) is None
+
+
+@pytest.mark.parametrize("gap", [1e-3, 1e-6, 1e-8])
+def test_krylov_finds_every_one_of_a_tight_cluster(gap):
+    values = np.concatenate([1 - gap * np.arange(5), 0.9 ** np.arange(3, 598)])
+    assert_close(krylov_eigenpairs(lambda block: block * values, 600, 7, 300)[0], values[:7], 1e-13)
 
 
 def test_krylov_survives_a_matrix_of_low_rank():
     values = np.concatenate([[5.0, 3, 2], np.zeros(597)])
-    found, vectors = krylov_eigenpairs(lambda block: block * values, 600, 3)
+    found, vectors = krylov_eigenpairs(lambda block: block * values, 600, 3, 300)
     assert_close(found, values[:3], 1e-13)
     assert_close(np.abs(vectors), np.eye(3, 600), 1e-13)
