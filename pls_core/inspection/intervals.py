@@ -24,7 +24,8 @@ from ..linalg.memory import require_memory
 from ..models.attributes import class_coefficients, class_rule, reduction_of
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
-from ..preprocessing.steps import as_steps, fixed_prefix
+from ..preprocessing.chain import fixed_prefix
+from ..preprocessing.steps import as_steps
 from ..reduction.projection import Reduction
 from .quantiles import two_sided_t
 from .training import is_composite, refits, training_data

@@ -13,7 +13,8 @@ from ..core.plans import Folds
 from ..core.progress import Tick, ignore
 from ..core.tasks import Task
 from ..linalg.arrays import Array
-from ..preprocessing.steps import Step, learn_steps
+from ..preprocessing.chain import learn_steps
+from ..preprocessing.steps import Step
 from .preprocessed import Preprocessed
 from .tuned import Tuned
 

@@ -15,7 +15,8 @@ from ..core.losses import Curve, Entry
 from ..core.plans import Folds, Plan, Shuffles
 from ..core.progress import Tick, ignore
 from ..linalg.arrays import Array, NonFinite
-from ..preprocessing.steps import Step, Transform, apply_steps, fixed_prefix, learn_steps
+from ..preprocessing.chain import apply_steps, fixed_prefix, learn_steps
+from ..preprocessing.steps import Step, Transform
 from . import rescaling
 
 Inner = TypeVar("Inner", bound=Fitted, covariant=True)

@@ -12,7 +12,8 @@ from ..core.dataset import Dataset
 from ..core.inputs import refuse_bad_cells
 from ..core.tasks import Task
 from ..linalg.arrays import Array
-from ..preprocessing.steps import Step, as_steps, learn_steps
+from ..preprocessing.chain import learn_steps
+from ..preprocessing.steps import Step, as_steps
 from .abscissa import Abscissa
 from .canvas import axes, literal
 from .colouring import Colouring, colouring

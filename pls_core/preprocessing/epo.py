@@ -12,9 +12,10 @@ from ..core.names import Names, column_names, column_order, require_same_row_ord
 from ..core.parameters import is_auto, is_count, require
 from ..linalg import tolerances
 from ..linalg.arrays import Array
+from .chain import apply_steps
 from .detrend import LessCurves
 from .settings import by_arguments
-from .steps import Step, Transform, apply_steps
+from .steps import Step, Transform
 
 # "auto" stops when this share of the pairs' root-mean-square difference is left.
 _DIFFERENCE_LEFT = 0.01

@@ -10,8 +10,9 @@ from ..core.columns import Columns
 from ..core.dataset import Dataset
 from ..linalg import blocks
 from ..linalg.arrays import Array, Source, ratio, squares
+from .observed import centre_rows
 from .settings import by_arguments
-from .steps import RowStep, centre_rows
+from .steps import RowStep
 
 # Spectra of one kind correlate with their reference near 1, and their derivatives near 0.
 _LEAST_CORRELATION = 0.5

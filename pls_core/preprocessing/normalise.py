@@ -10,9 +10,10 @@ from ..core.columns import Columns
 from ..core.dataset import Dataset
 from ..core.parameters import require_choice
 from ..linalg.arrays import Array, ratio
+from .chain import apply_steps
 from .msc import mean_spectrum
 from .settings import Positions, axis_of, by_arguments, store_positions
-from .steps import AlongAxis, Step, apply_steps
+from .steps import AlongAxis, Step
 
 
 @by_arguments

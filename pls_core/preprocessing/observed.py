@@ -1,9 +1,10 @@
-"""Summaries of each column's observed cells."""
+"""Summaries of the observed cells of each column or row."""
 
 import numpy as np
 
 from ..linalg import blocks, memory, tolerances
-from ..linalg.arrays import Array, Source
+from ..linalg.arrays import Array, Source, ratio, squares
+from ..linalg.standardise import varies
 
 
 def extremes(X: Source) -> tuple[Array, Array, Array]:
@@ -32,3 +33,18 @@ def medians(X: Source, weights: Array) -> Array:
         ]
         result[part] = np.take_along_axis(cells, np.array(middle), axis=0).mean(axis=0)
     return result
+
+
+def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:
+    """Rows less the mean of their observed cells, with zeros for the rest; and the means (m, 1).
+
+    A row that is flat, or is so but for rounding, gives exact zeros.
+    """
+    first = np.take_along_axis(spectra, seen.argmax(axis=1, keepdims=True), axis=1)
+    centred = np.where(seen, spectra - first, 0.0)
+    count = seen.sum(axis=1, keepdims=True)
+    mean = ratio(centred.sum(axis=1, keepdims=True), count)
+    centred -= mean
+    centred *= seen
+    centred[~varies(squares(centred), count[:, 0], (first + mean)[:, 0])] = 0
+    return centred, first + mean

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..linalg.arrays import Array, ratio, squares
 from ..linalg.standardise import varies
+from .observed import centre_rows
 from .settings import by_arguments
-from .steps import RowStep, centre_rows
+from .steps import RowStep
 
 
 @by_arguments

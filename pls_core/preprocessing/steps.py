@@ -1,4 +1,4 @@
-"""What a step is, and how a list of them is learned and applied."""
+"""What a step is, and what it learns."""
 
 import copy
 import functools
@@ -11,15 +11,12 @@ import numpy as np
 from ..core import arguments
 from ..core.axis import Axis
 from ..core.columns import Columns
-from ..core.copies import identical_rows
 from ..core.dataset import Dataset
 from ..core.errors import NotFittedError, shared_with_sklearn
-from ..core.inputs import naming_bad_cells
 from ..core.parameters import require_choice
 from ..core.tasks import Task
-from ..linalg import blocks, memory
-from ..linalg.arrays import Array, NonFinite, Source, ratio, squares
-from ..linalg.standardise import varies
+from ..linalg.arrays import Array
+from .chain import apply_steps, learn_checked
 from .transformer import FittedStep, task_of
 
 if TYPE_CHECKING:
@@ -164,7 +161,7 @@ class Step:
         data = Dataset.of(task_of(y), X, y, sample_weight)
         if not data.row_weights.any():
             raise ValueError("every sample weight is zero; give some rows a positive weight")
-        transforms, after = _learn_checked([self.__sklearn_clone__()], data)
+        transforms, after = learn_checked([self.__sklearn_clone__()], data)
         apply, name = functools.partial(apply_steps, transforms), type(self).__name__
         fitted = FittedStep(name, data.columns, after.columns.count, apply, transforms[0].gives)
         vars(self).update({_FIT: fitted, "n_features_in_": data.columns.count})
@@ -243,100 +240,7 @@ def as_steps(steps: Any) -> tuple[Step, ...]:
     return tuple(steps)
 
 
-def apply_steps(transforms: Sequence[Transform], X: Source) -> Source:
-    def of_block(block: Array) -> Array:
-        if np.isinf(block).any():  # a step would turn it into a missing cell
-            raise NonFinite
-        block = block.astype(float)
-        for transform in transforms:
-            block = transform.apply(block)
-        return block
-
-    if not transforms:
-        return X
-    return blocks.map_rows(
-        X, lambda rows: blocks.stack_blocks(rows, of_block, cells=memory.BLOCK // 8)
-    )
-
-
-def fixed_prefix(
-    steps: Sequence[Step], columns: Columns, skips: bool = False
-) -> tuple[list[Transform], Columns]:
-    """The transforms of the leading steps that need no rows, and the columns after them."""
-    transforms: list[Transform] = []
-    raw = columns
-    for place, step in enumerate(steps):
-        if (transform := step.after(transforms, raw).fixed(columns)) is None:
-            if any(later.holds_spectra for later in steps[place:]):
-                return [], raw  # its spectra must pass through every step, so none is split off
-            break
-        transform = transform.skipping() if skips else transform
-        transforms.append(transform)
-        columns = _columns_after(transform, columns, transform.apply(np.ones((1, columns.count))))
-    return transforms, columns
-
-
-def learn_steps(
-    steps: Sequence[Step], data: Dataset, skips: bool = False
-) -> tuple[tuple[Transform, ...], Dataset]:
-    """The steps as learned from the rows that have weight, and all the rows after them."""
-    transforms: list[Transform] = []
-    raw, before = data.columns, data.X
-    for step in steps:
-        step = step.after(transforms, raw)
-        transform = step.fixed(data.columns)
-        if transform is None:
-            training = data.weighted_rows()
-            if not step.uses_y:
-                training = replace(training, task=Task(), y=np.empty((training.n, 0)))
-            # A copy, so that a step which keeps what it learns on itself carries nothing over.
-            transform = copy.deepcopy(step).learn(training)
-        else:
-            step.check(data)
-        transform = transform.skipping() if skips else transform
-        X = apply_steps([transform], data.X)
-        data = replace(data, X=X, columns=_columns_after(transform, data.columns, X))
-        transforms.append(transform)
-    if steps and not blocks.is_dask(before) and (same := identical_rows(before)).max() < data.n - 1:
-        # A product's rounding depends on a row's place, and copies must still be known as such.
-        data = replace(data, X=data.X[np.unique(same, return_index=True)[1][same]])
-    return tuple(transforms), data
-
-
 def preprocess(steps: Sequence[Step], X: Any) -> Array:
     """The spectra after these steps, to look at. To fit, give the steps to the model instead."""
-    result: Array = _learn_checked(as_steps(steps), Dataset.of(Task, X, None))[1].X
+    result: Array = learn_checked(as_steps(steps), Dataset.of(Task, X, None))[1].X
     return result
-
-
-def _learn_checked(steps: Sequence[Step], data: Dataset) -> tuple[tuple[Transform, ...], Dataset]:
-    names = data.columns.names
-    return naming_bad_cells(data.X, names, learn_steps, steps, data, True, nan_allowed=True)
-
-
-def _columns_after(transform: Transform, columns: Columns, result: Source) -> Columns:
-    given = transform.gives(columns)
-    if given.count != result.shape[1]:
-        return Columns(result.shape[1], derived=True)
-    traced = given.places is not None and len(given.places) == given.count
-    if given is columns or given.derived or traced:
-        return given
-    # A user's `gives` need not say where its columns come from.
-    if given.count == columns.count:
-        return replace(given, places=columns.places, derived=columns.derived)
-    return replace(given, places=None, derived=True)
-
-
-def centre_rows(spectra: Array, seen: Array) -> tuple[Array, Array]:
-    """Rows less the mean of their observed cells, with zeros for the rest; and the means (m, 1).
-
-    A row that is flat, or is so but for rounding, gives exact zeros.
-    """
-    first = np.take_along_axis(spectra, seen.argmax(axis=1, keepdims=True), axis=1)
-    centred = np.where(seen, spectra - first, 0.0)
-    count = seen.sum(axis=1, keepdims=True)
-    mean = ratio(centred.sum(axis=1, keepdims=True), count)
-    centred -= mean
-    centred *= seen
-    centred[~varies(squares(centred), count[:, 0], (first + mean)[:, 0])] = 0
-    return centred, first + mean

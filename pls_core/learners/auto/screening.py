@@ -9,7 +9,8 @@ import numpy as np
 from ...core.dataset import Dataset
 from ...core.targets import by_first_appearance
 from ...linalg.arrays import Array
-from ...preprocessing.steps import Step, Transform, learn_steps
+from ...preprocessing.chain import learn_steps
+from ...preprocessing.steps import Step, Transform
 from .recipes import Recipe
 from .ridge import Ridge
 
