@@ -72,6 +72,7 @@ import sys
 before = set(sys.modules)
 from pls_core import *
 import pls_core.faces, pls_core.cli.main, pls_core.plots
+pls_core.cli.main.parser(list(pls_core.cli.main.COMMANDS))
 faces = pls_core.faces.make_faces(3, 4, (8, 8))
 cross_validate(PLSDA(), faces.data, faces.target)
 new = {name.split(".")[0] for name in set(sys.modules) - before
@@ -80,6 +81,19 @@ print(sorted(name for name in new - sys.stdlib_module_names if "sysconfigdata" n
 """
     output = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
     assert output.strip() == "['numpy', 'pls_core']"
+
+
+@pytest.mark.parametrize(
+    "code, needless",
+    [
+        ("from pls_core import PLS", ["pls_core.discriminant", "pls_core.preprocessing.snv"]),
+        ("from pls_core.cli.main import parser; parser(['--help'])", ["numpy"]),
+    ],
+)
+def test_a_program_imports_only_what_it_needs(code, needless):
+    code += "; import sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+    assert "pls_core" in loaded and set(loaded).isdisjoint(needless)
 
 
 def test_every_public_name_loads_and_is_documented():

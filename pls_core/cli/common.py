@@ -2,9 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..faces import FaceRecognizer
 from ..faces.descriptors import DESCRIPTORS
@@ -16,28 +14,9 @@ DIRECTORY_HELP = (
 )
 
 
-class UsageError(Exception):
-    """Arguments that do not go together."""
-
-
-@dataclass(frozen=True)
-class Output:
-    text: str
-    data: dict[str, Any]  # for --json
-    failures: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # kept out of text that may be piped
-
-
-def explain(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename is not None:
-        return f"{error.filename}: {error.strerror}; check the path"
-    return str(error)
-
-
 def listed(items: Sequence[object], most: int = 5) -> str:
-    return "; ".join(map(str, items[:most])) + f"; and {len(items) - most} more" * (
-        len(items) > most
-    )
+    more = f"; and {len(items) - most} more" if len(items) > most else ""
+    return "; ".join(map(str, items[:most])) + more
 
 
 def load_recogniser(path: str | Path) -> FaceRecognizer:

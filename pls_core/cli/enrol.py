@@ -11,8 +11,6 @@ from ..faces.folder import list_images
 from ..storage import save
 from .common import (
     DIRECTORY_HELP,
-    Output,
-    UsageError,
     add_descriptor,
     add_exclude,
     add_false_accept,
@@ -20,11 +18,8 @@ from .common import (
     load_recogniser,
     new_file,
 )
+from .outcome import Output, UsageError
 
-ABOUT = (
-    "Learn the people in a folder and save a model, or add and remove people in a saved one. "
-    "One image each is enough."
-)
 _SETTINGS = ("descriptor", "false_accept")
 _KEPT = {
     "gradients": "a coarse grid of edge directions for each image and known stranger; no pixels",

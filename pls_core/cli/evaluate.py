@@ -14,7 +14,6 @@ from ..faces.report import evaluation_page, outcome_table, rate_text, rates_to_l
 from ..linalg.arrays import Array
 from .common import (
     DIRECTORY_HELP,
-    Output,
     add_descriptor,
     add_exclude,
     add_false_accept,
@@ -22,12 +21,7 @@ from .common import (
     listed,
     positive,
 )
-
-ABOUT = (
-    "Measure how often identify is right, is wrong, turns a person away, and names a stranger. "
-    "Images, and then whole people, are left out of the enrolment in turn. Copies of one "
-    "photograph are left out together."
-)
+from .outcome import Output
 
 
 def add_arguments(command: argparse.ArgumentParser) -> None:

@@ -21,7 +21,8 @@ from ..study.recipes import MODELS, STEPS, steps_named
 from ..study.report import study_page
 from ..study.samples import CLASSIFICATION, EXPLORATION, TASKS, infer_task, samples_of
 from ..synthetic import make_spectra
-from .common import Output, UsageError, new_file, positive
+from .common import new_file, positive
+from .outcome import Output, UsageError
 from .reading import (
     READING,
     TABLE_HELP,
@@ -33,11 +34,6 @@ from .reading import (
     require_apart,
 )
 
-ABOUT = (
-    "Fit and validate a model of a table. It says what error to expect, whether that beats "
-    "chance, and which samples to check. With no --target it explores by PCA. With no TABLE it "
-    "uses synthetic spectra."
-)
 _INPUTS = ("table", "metadata", "test", "test_metadata")
 _SETTINGS = (
     "target",

@@ -7,12 +7,9 @@ from ..core.progress import Progress
 from ..core.text import table
 from ..faces import Identification, read_image
 from ..faces.folder import list_images
-from .common import Output, add_exclude, add_false_accept, explain, load_recogniser
+from .common import add_exclude, add_false_accept, load_recogniser
+from .outcome import Output, explain
 
-ABOUT = (
-    "Name the face in each image, or call it a stranger. An image that cannot be read is "
-    "reported, the others are still identified, and the exit code is 1."
-)
 _UNREADABLE = ValueError, OSError, ImportError
 
 

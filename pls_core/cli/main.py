@@ -1,6 +1,7 @@
 """The entry point: it runs a command, and turns failures into messages and exit codes."""
 
 import argparse
+import importlib
 import json
 import math
 import os
@@ -11,16 +12,44 @@ from typing import Any
 
 from .. import __version__
 from ..core.text import printable
-from ..plots.canvas import require_matplotlib
-from . import enrol, evaluate, fit, identify, predict, reproduce
-from .common import UsageError, explain
+from .outcome import UsageError, explain
 
+# Each is a module here, with `add_arguments` and `run`.
+COMMANDS = {
+    "fit": (
+        "Fit and validate a model of a table. It says what error to expect, whether that beats "
+        "chance, and which samples to check. With no --target it explores by PCA. With no TABLE it "
+        "uses synthetic spectra."
+    ),
+    "predict": (
+        "Predict the samples in a table. Each gets a CSV row, with its name, the prediction, an "
+        "interval or probabilities, and outlier flags. Columns are matched by name or by axis."
+    ),
+    "reproduce": (
+        'Run the experiment of Baek\'s "Face recognition by PLS". It counts the leave-one-out '
+        "errors of LDA and QDA on PCA and PLS scores. With no DIR it uses drawn faces."
+    ),
+    "enrol": (
+        "Learn the people in a folder and save a model, or add and remove people in a saved one. "
+        "One image each is enough."
+    ),
+    "identify": (
+        "Name the face in each image, or call it a stranger. An image that cannot be read is "
+        "reported, the others are still identified, and the exit code is 1."
+    ),
+    "evaluate": (
+        "Measure how often identify is right, is wrong, turns a person away, and names a stranger. "
+        "Images, and then whole people, are left out of the enrolment in turn. Copies of one "
+        "photograph are left out together."
+    ),
+}
 _EXIT_CODES = (
     "exit codes: 0 done; 1 a file or the data could not be used; 2 wrong arguments; 130 interrupted"
 )
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """A command is imported only if it is among these words, so that --help is quick."""
     about = (
         "Partial least squares: validated models of spectra and other tables (fit, predict), "
         "and face recognition (the other commands)."
@@ -28,12 +57,14 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="pls-core", description=about, epilog=_EXIT_CODES)
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (fit, predict, reproduce, enrol, identify, evaluate):
-        name, about = module.__name__.rpartition(".")[2], module.ABOUT
+    for name, about in COMMANDS.items():
         aliases = ["enroll"] if name == "enrol" else []
         command = commands.add_parser(
             name, aliases=aliases, help=about.split(". ")[0], description=about, epilog=_EXIT_CODES
         )
+        if {name, *aliases}.isdisjoint(words):
+            continue
+        module = importlib.import_module(f".{name}", __package__)
         module.add_arguments(command)
         command.add_argument("--json", action="store_true", help="print JSON instead of text")
         command.set_defaults(run=module.run, refuse=command.error)
@@ -41,9 +72,12 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else argv
+    arguments = parser(words).parse_args(words)
     try:
         if getattr(arguments, "report", None):
+            from ..plots.canvas import require_matplotlib
+
             require_matplotlib("--report")
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)

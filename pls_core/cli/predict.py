@@ -19,13 +19,10 @@ from ..study.matching import Match, matched
 from ..study.predictions import model_of, predictions
 from ..study.wording import counted, named
 from ..tables import Table
-from .common import Output, new_file
+from .common import new_file
+from .outcome import Output
 from .reading import TABLE_HELP, add_reading, read, reading_options, require_apart
 
-ABOUT = (
-    "Predict the samples in a table. Each gets a CSV row, with its name, the prediction, an "
-    "interval or probabilities, and outlier flags. Columns are matched by name or by axis."
-)
 # Where a spreadsheet would start a formula. Some split cells at semicolons, quoted or not.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@])")
 # Forced on a file from another computer, these could misread it, so they are a second resort.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..tables import Table, read_table
-from .common import UsageError
+from .outcome import UsageError
 
 TABLE_HELP = "a CSV or text table, a workbook, a JCAMP-DX file, or a folder of one spectrum a file"
 _OPTIONS: dict[str, dict[str, Any]] = {

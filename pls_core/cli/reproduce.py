@@ -9,12 +9,9 @@ from ..faces import Faces, fetch_orl, is_orl, list_faces, load_faces, make_faces
 from ..faces.orl import ORL_SHAPE
 from ..faces.paper_report import add_experiment
 from ..report import Page
-from .common import DIRECTORY_HELP, Output, add_exclude, add_report, positive
+from .common import DIRECTORY_HELP, add_exclude, add_report, positive
+from .outcome import Output
 
-ABOUT = (
-    'Run the experiment of Baek\'s "Face recognition by PLS". It counts the leave-one-out '
-    "errors of LDA and QDA on PCA and PLS scores. With no DIR it uses drawn faces."
-)
 WHY = (
     '"Fitted once" lets the held-out label shape the PLS components, which flatters them; '
     '"refitted" is the error to expect.'

@@ -11,8 +11,9 @@ import numpy as np
 from ..linalg import tolerances
 from ..linalg.arrays import Array
 
+UNSIGNED_NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 # A label, a number and a unit. After a label, a dash or a dot is a separator, as in "NIR.1206 nm".
-_NAME = re.compile(r"(\D*?)((?:(?<!\S)-)?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)(\D.*|)")
+_NAME = re.compile(rf"(\D*?)((?:(?<!\S)-)?{UNSIGNED_NUMBER})(\D.*|)")
 # A step this many times those on both sides is a gap. One dropped column, or rounding, gives 2.
 _GAP = 2.5
 # The steps on each side that say what is usual there. Their median ignores another gap nearby.
@@ -46,10 +47,14 @@ class Axis:
         gaps = np.flatnonzero(self._steps > _GAP * self._usual_steps.max(axis=0)) + 1
         return tuple(slice(*ends) for ends in pairwise([0, *gaps.tolist(), len(self.positions)]))
 
+    @property
+    def longest_segment(self) -> slice:
+        return max(self.segments, key=lambda part: part.stop - part.start)
+
     @cached_property
     def step(self) -> float:
         """The mean step of the longest segment. It is negative on a falling axis."""
-        return self._mean_step(max(self.segments, key=lambda part: part.stop - part.start))
+        return self._mean_step(self.longest_segment)
 
     def even_step(self, segment: slice) -> float | None:
         """The step of a segment that is evenly spaced but for rounding; otherwise None."""

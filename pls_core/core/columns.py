@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, Source
 from .axis import Axis, axis_of_names
-from .inputs import Names
+from .names import Names, column_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +63,17 @@ class Columns:
         if self.names:
             return f'column "{self.names[column]}"'
         return f"column {column if self.places is None else self.places[column]}"
+
+    def aligned(self, table: Source, names: Names, owner: str, why: str = "") -> Source:
+        """New rows in this order. `owner` was fitted on these, and `why` says why it needs all."""
+        if names and self.names and names != self.names:
+            return table[:, column_order(names, self.names, why=why)]
+        if table.shape[1] != self.count:
+            raise ValueError(
+                f"X has {table.shape[1]} features, but {owner} is expecting "
+                f"{self.count} features as input; pass the columns it was fitted on"
+            )
+        return table
 
 
 class Version1Columns(Columns):

@@ -107,3 +107,8 @@ def require_same_row_order(X: Any, **beside: Any) -> None:
 def quoted(names: Sequence[Any], most: int = 5) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(f'"{name}"' for name in names[:most]) + more
+
+
+def first_few(items: Sequence[object], most: int = 5) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.names import first_few
 from .images import is_image, read_image
 from .limits import check_total_size
 from .names import names_from_files
@@ -19,7 +20,6 @@ from .search import ImageSearch, natural_key
 Progress = Callable[[int, int], object]
 
 # How many files a message names.
-MAX_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ def list_faces(directory: str | os.PathLike[str], exclude: str | Iterable[str] =
         people = _people_by_file_name(loose, search)
     elif loose:
         warnings.warn(
-            f"left out {_some(loose)}, in no person's folder; move each into one, or exclude "
+            f"left out {first_few(loose)}, in no person's folder; move each into one, or exclude "
             "the folders to take names from the file names",
             stacklevel=2,
         )
@@ -148,7 +148,7 @@ def _people_by_file_name(files: list[Path], search: ImageSearch) -> dict[str, li
             people.setdefault(name, []).append(file)
     if unclear:
         raise ValueError(
-            f"cannot tell a person's name from {_some(unclear)}; exclude such files, "
+            f"cannot tell a person's name from {first_few(unclear)}; exclude such files, "
             f"{_layouts(search.root)}"
         )
     return {name: people[name] for name in sorted(people, key=natural_key)}
@@ -165,8 +165,3 @@ def _no_images(search: ImageSearch, folders: list[Path]) -> str:
     excluded = f" after excluding {', '.join(search.globs)}" if search.globs else ""
     hint = "" if find_spec("PIL") else " (to know images by their content: pip install pillow)"
     return f"found no images in {', '.join(map(str, folders))}{excluded}{hint}"
-
-
-def _some(paths: list[Path]) -> str:
-    more = f" and {len(paths) - MAX_NAMED:,} more" if len(paths) > MAX_NAMED else ""
-    return ", ".join(map(str, paths[:MAX_NAMED])) + more

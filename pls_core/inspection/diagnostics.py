@@ -12,7 +12,7 @@ from ..core.parameters import require_level
 from ..learners.distances import distances
 from ..linalg import blocks
 from ..linalg.arrays import Array
-from ..models.attributes import projection_of, reduction_of
+from ..models.attributes import is_composite, projection_of, reduction_of
 from ..models.model import Model
 from ..models.roles import Classifier
 from ..validation.regression import RegressionResult
@@ -21,7 +21,7 @@ from .outliers import Outliers
 from .quantiles import beta_quantile, bound_for_the_next, f_quantile, scaled_chi2_quantile
 from .residuals import judged_residuals
 from .tails import Tail, extreme
-from .training import is_composite, linear_model_of, linear_part, training_data
+from .training import linear_model_of, linear_part, training_data
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,14 +21,15 @@ from ..learners.discriminate import ScoreClassifier
 from ..learners.indicators import indicator_products
 from ..linalg.arrays import Array, ratio
 from ..linalg.memory import require_memory
-from ..models.attributes import class_coefficients, class_rule, reduction_of
+from ..models.attributes import is_composite, reduction_of
+from ..models.boundaries import class_coefficients, class_rule
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
 from ..preprocessing.chain import fixed_prefix
 from ..preprocessing.steps import as_steps
 from ..reduction.projection import Reduction
 from .quantiles import two_sided_t
-from .training import is_composite, refits, training_data
+from .training import refits, training_data
 
 _MOST_DRAWS_FOR_ONE = 20  # to find one that holds every class
 _SAME_MEANS = 1e-5  # in standard deviations of a score
@@ -127,19 +128,15 @@ def bootstrap(
     """
     require_count("n_resamples", n_resamples, least=2)
     data = _checked(model, X, y, level, sample_weight, groups)
-    if data.groups is not None and np.count_nonzero(np.bincount(data.groups, data.row_weights)) < 2:
-        raise ValueError(
-            "all the rows are in one group, so every draw is the same; give at least two groups"
-        )
     coef = _coefficients(reduction_of(model).inner)
     require_memory(
         2 * n_resamples * coef.size,
         f"{n_resamples:,} sets of coefficients",
         "ask for fewer resamples, or use the jackknife",
     )
-    units = find_copies(data) if data.groups is None else data.groups
+    draws = _draws_with_every_class(data, n_resamples, seed)
     drawn = np.empty((n_resamples, *coef.shape))
-    for fit, refitted in _refitted(model, data, _draws(data, units, n_resamples, seed), progress):
+    for fit, refitted in _refitted(model, data, draws, progress):
         drawn[fit] = refitted
     lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     return CoefficientIntervals(coef, drawn.std(axis=0, ddof=1), lower, upper, level)
@@ -155,12 +152,13 @@ def _refitted(
     model: Model, data: Dataset, plan: Plan, progress: bool
 ) -> Iterator[tuple[int, Array]]:
     """Each fit's number, and its coefficients on the scale of the model's."""
-    own = _unit(reduction_of(model).inner)
+    own = _indicator_slope(reduction_of(model).inner)
     for fit, refitted in refits(model, data, plan, progress):
-        yield fit, _coefficients(refitted.inner) * ratio(_unit(refitted.inner), own, otherwise=1.0)
+        factor = ratio(_indicator_slope(refitted.inner), own, otherwise=1.0)
+        yield fit, _coefficients(refitted.inner) * factor
 
 
-def _unit(fitted: Reduction) -> Array:
+def _indicator_slope(fitted: Reduction) -> Array:
     """The least-squares slope of the class indicators on the log posteriors; 1 for a regression."""
     if not isinstance(fitted, ScoreClassifier):
         return np.ones(1)
@@ -179,12 +177,13 @@ def _hold_every_class(plan: Plan, data: Dataset) -> Array:
     return np.asarray(present == data.task.present(data.y, data.row_weights))
 
 
-def _draws(data: Dataset, units: Array | None, count: int, seed: int) -> Draws:
+def _draws_with_every_class(data: Dataset, count: int, seed: int) -> Draws:
+    candidates = Draws.of(data, _MOST_DRAWS_FOR_ONE * count, seed)
     kept: list[int] = []
     for numbers in (np.arange(count) + turn * count for turn in range(_MOST_DRAWS_FOR_ONE)):
-        kept.extend(numbers[_hold_every_class(Draws(numbers, units, data.n, seed), data)])
+        kept.extend(numbers[_hold_every_class(candidates.subset(numbers), data)])
         if len(kept) >= count:
-            return Draws(np.array(kept[:count]), units, data.n, seed)
+            return candidates.subset(np.array(kept[:count]))
     raise ValueError(
         "nearly every draw lacks some class, because the classes have too few rows or groups; "
         "use the jackknife, or drop the smallest classes"

@@ -58,15 +58,12 @@ def _beta_cdf(x: float, a: float, b: float) -> float:
     fraction, upper, lower = 1.0, 1.0, 0.0
     for step in range(1, 100_000):
         m = step // 2
-        term = (
-            (-(a + m) * (a + b + m) if step % 2 else m * (b - m))
-            * x
-            / ((a + step - 1) * (a + step))
-        )
+        numerator = -(a + m) * (a + b + m) if step % 2 else m * (b - m)
+        term = numerator * x / ((a + step - 1) * (a + step))
         upper, lower = 1 + term / upper or 1e-300, 1 / (1 + term * lower or 1e-300)
         fraction *= upper * lower
         if step % 2 and abs(upper * lower - 1) < 1e-15:
             break
-    return math.exp(
-        a * math.log(x) + b * math.log1p(-x) + math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b)
-    ) / (a * fraction)
+    log_powers = a * math.log(x) + b * math.log1p(-x)
+    front = math.exp(log_powers + math.lgamma(a + b) - math.lgamma(a) - math.lgamma(b))
+    return front / (a * fraction)

@@ -15,7 +15,7 @@ from ..core.progress import Progress
 from ..core.tasks import Regression
 from ..learners.preprocessed import Prepared
 from ..learners.trimmed import Trimmed, TrimmedReduction
-from ..models.attributes import reduction_of
+from ..models.attributes import linear_or_itself, reduction_of
 from ..models.model import Model
 from ..reduction.projection import Reduction
 
@@ -26,13 +26,9 @@ _OTHER_ROWS = (
 )
 
 
-def is_composite(model: Any) -> bool:
-    """Whether it is made of other models, of which `linear_model_` has the components."""
-    return hasattr(type(model), "linear_model_")
-
-
 def linear_model_of(model: Any) -> Model:
-    linear: Model = model.linear_model_ if is_composite(model) else model
+    """It refuses a model that is not fitted or has no components."""
+    linear: Model = linear_or_itself(model)
     reduction_of(linear)
     return linear
 

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from ..core.columns import Version1Columns
-from ..discriminant.lda import LinearRule
-from ..learners.discriminate import ScoreClassifier
 from ..learners.preprocessed import Prepared
 from ..linalg.arrays import Array, ratio
 from ..reduction import importance
@@ -27,6 +25,15 @@ class Attribute(property, Generic[T]):
     if TYPE_CHECKING:
 
         def __get__(self, model: Any, owner: Any = None) -> T: ...  # type: ignore[override]
+
+
+def is_composite(model: Any) -> bool:
+    """Whether it is made of other models, of which `linear_model_` has the components."""
+    return hasattr(type(model), "linear_model_")
+
+
+def linear_or_itself(model: Any) -> Any:
+    return model.linear_model_ if is_composite(model) else model
 
 
 def reduction_of(model: Any) -> Prepared[Reduction]:
@@ -80,48 +87,6 @@ def intercept(model: Model) -> Array:
     """(q,) for ``X @ coef_.T + intercept_``."""
     projection = projection_of(model)
     return np.asarray(projection.y_mean - projection.coefficients() @ projection.x_mean)
-
-
-def class_rule(fitted: Reduction) -> tuple[Array, Array]:
-    """Slopes (G, K) on the scores and constants (G,) of the log posteriors before calibration."""
-    assert isinstance(fitted, ScoreClassifier)
-    rule = fitted.discriminant.rule
-    if not isinstance(rule, LinearRule):
-        raise AttributeError(
-            "a QDA classifier has curved boundaries, so there are no coefficients; use "
-            "classifier=LDA(), or read vip_ or x_loadings_"
-        )
-    constants = rule.constants[0] + fitted.discriminant.log_priors[0]
-    return rule.slopes[0, :, : fitted.n_components], constants
-
-
-def class_coefficients(fitted: Reduction) -> Array:
-    slopes, projection = _contrasted(class_rule(fitted)[0]), fitted.projection
-    return np.asarray(slopes @ projection.rotations * projection.x.multiplier[0])
-
-
-def _contrasted(by_class: Array) -> Array:
-    return np.diff(by_class, axis=0) if len(by_class) == 2 else by_class
-
-
-@Attribute
-def class_coef(model: Model) -> Array:
-    """(G, p) slopes of the log posteriors before calibration, in the units of X after any steps.
-
-    Two classes have one row: the log odds of the second.
-    """
-    return class_coefficients(reduction_of(model).inner)
-
-
-@Attribute
-def class_intercept(model: Model) -> Array:
-    """(G,) `predict` takes the largest of ``X @ coef_.T + intercept_``.
-
-    Two classes have one value, and the second is predicted where the sum is positive.
-    """
-    fitted = reduction_of(model).inner
-    at_the_mean = _contrasted(class_rule(fitted)[1])
-    return np.asarray(at_the_mean - class_coefficients(fitted) @ fitted.projection.x_mean)
 
 
 @Attribute

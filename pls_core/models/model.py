@@ -12,7 +12,6 @@ from ..core.dataset import Dataset, Schema, Stream
 from ..core.errors import FewerComponentsWarning, NotFittedError, shared_with_sklearn, warn
 from ..core.inputs import as_table
 from ..core.learner import Fitted, Learner
-from ..core.names import column_order
 from ..core.tasks import Task
 from ..learners.preprocessed import Prepared
 from ..linalg import blocks
@@ -52,17 +51,10 @@ class Snapshot:
     def aligned(self, X: Any, needs: Callable[[], Needs] | None = None) -> Source:
         """New rows, with their columns in the order of the fit. Without `needs`, all of them."""
         (table, names), columns = as_table(X), self.schema.columns
-        if names is not None and columns.names is not None and names != columns.names:
-            if needs and len(names) < columns.count:
-                return needs().widened(table, names, columns.names)
-            why = "" if needs else "this needs every column of the fit, even those it dropped"
-            return table[:, column_order(names, columns.names, why=why)]
-        if table.shape[1] != columns.count:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {type(self.settings).__name__} is expecting "
-                f"{columns.count} features as input; pass the columns it was fitted on"
-            )
-        return table
+        if needs and names is not None and columns.names and len(names) < columns.count:
+            return needs().widened(table, names, columns.names)
+        why = "" if needs else "this needs every column of the fit, even those it dropped"
+        return columns.aligned(table, names, type(self.settings).__name__, why)
 
     def to_predict(self, X: Any) -> Source:
         """New rows, aligned. A frame may lack the columns that no prediction depends on."""
@@ -163,15 +155,20 @@ class Model:
     def __sklearn_tags__(self) -> Any:
         from sklearn import utils
 
-        kind, steps = self.task.kind, getattr(self, "steps", None)
-        fills = isinstance(steps, (list, tuple)) and any(
-            getattr(step, "fills_missing", False) for step in steps
-        )
+        kind = self.task.kind
         return utils.Tags(
             kind,
             utils.TargetTags(required=kind is not None, multi_output=kind == "regressor"),
             transformer_tags=utils.TransformerTags() if hasattr(self, "transform") else None,
             classifier_tags=utils.ClassifierTags() if kind == "classifier" else None,
             regressor_tags=utils.RegressorTags() if kind == "regressor" else None,
-            input_tags=utils.InputTags(allow_nan=fills or getattr(self, "missing", None) == "skip"),
+            input_tags=utils.InputTags(allow_nan=takes_gaps(self)),
         )
+
+
+def takes_gaps(model: object) -> bool:
+    """Whether its arguments, which may not be valid, let X have missing cells."""
+    steps = getattr(model, "steps", None)
+    listed = steps if isinstance(steps, (list, tuple)) else ()
+    fills = any(getattr(step, "fills_missing", False) for step in listed)
+    return fills or getattr(model, "missing", None) == "skip"

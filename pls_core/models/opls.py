@@ -10,7 +10,7 @@ from ..core.parameters import is_auto, is_count, require
 from ..linalg.arrays import Array, ratio
 from ..reduction import orthogonal
 from ..reduction.projection import Projection
-from . import attributes, parts
+from . import attributes, boundaries, parts
 from .attributes import Attribute, projection_of
 from .gaussian import Priors
 from .model import Model
@@ -212,8 +212,8 @@ class OPLSDA(Classifier, Reducing):
         return tags
 
     temperature_ = attributes.temperature
-    coef_ = attributes.class_coef
-    intercept_ = attributes.class_intercept
+    coef_ = boundaries.class_coef
+    intercept_ = boundaries.class_intercept
     support_ = attributes.support
     _projection = Attribute(_rotated)
     x_scores_ = _x_scores

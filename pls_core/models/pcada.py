@@ -6,7 +6,7 @@ from ..core.learner import Learner
 from ..core.parameters import as_flag, as_scale
 from ..learners.discriminate import Discriminate
 from ..reduction.pca import Pca
-from . import attributes, parts
+from . import attributes, boundaries, parts
 from .gaussian import Priors, on_scores
 from .lda import LDA
 from .qda import QDA
@@ -68,5 +68,5 @@ class PCADA(Classifier, Reducing):
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio
     block_importance_ = parts.block_importance
-    coef_ = attributes.class_coef
-    intercept_ = attributes.class_intercept
+    coef_ = boundaries.class_coef
+    intercept_ = boundaries.class_intercept

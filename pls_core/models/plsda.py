@@ -7,7 +7,7 @@ from ..core.learner import Learner
 from ..core.parameters import as_flag, require_choice
 from ..discriminant.coding import CODINGS
 from ..learners.discriminate import Discriminate
-from . import attributes, parts
+from . import attributes, boundaries, parts
 from .gaussian import Priors, on_scores
 from .lda import LDA
 from .qda import QDA
@@ -90,5 +90,5 @@ class PLSDA(Classifier, Reducing):
     support_ = attributes.support
     selectivity_ratio_ = attributes.selectivity_ratio
     block_importance_ = parts.block_importance
-    coef_ = attributes.class_coef
-    intercept_ = attributes.class_intercept
+    coef_ = boundaries.class_coef
+    intercept_ = boundaries.class_intercept

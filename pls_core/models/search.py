@@ -16,7 +16,7 @@ from ..core.tasks import Task
 from ..learners.candidates import Candidate, Candidates, Chosen
 from ..learners.tuned import Tuned
 from ..linalg.arrays import Array
-from .attributes import Attribute
+from .attributes import Attribute, linear_or_itself
 from .model import Model, Snapshot
 from .roles import Classifier, Regressor
 
@@ -146,7 +146,7 @@ class Search(Model):
 
     @property
     def linear_model_(self) -> Any:
-        return getattr(self.best_model_, "linear_model_", self.best_model_)
+        return linear_or_itself(self.best_model_)
 
     if not TYPE_CHECKING:  # so that type checkers refuse a misspelt name
 

@@ -15,7 +15,7 @@ from ..learners.least_squares import LeastSquares
 from ..learners.sparsity import KEEPS, Short, Winner
 from ..linalg.arrays import Array
 from ..reduction.sparse import SparsePls
-from . import attributes, parts
+from . import attributes, boundaries, parts
 from .attributes import Attribute, projection_of
 from .gaussian import Priors, on_scores
 from .model import Model, Snapshot
@@ -185,8 +185,8 @@ class SparsePLSDA(Classifier, Reducing):
     restore = _restore
     x_weights_, support_, keep_ = _weights, _support, _kept
     temperature_ = attributes.temperature
-    coef_ = attributes.class_coef
-    intercept_ = attributes.class_intercept
+    coef_ = boundaries.class_coef
+    intercept_ = boundaries.class_intercept
     x_scores_ = attributes.x_scores
     y_loadings_ = attributes.y_loadings
     y_variance_ratio_ = attributes.y_variance_ratio

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..core.parameters import is_count, require
-from ..models.attributes import projection_of
+from ..models.attributes import linear_or_itself, projection_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,9 +50,9 @@ def titled(ax: Axes, title: str) -> Axes:
     return ax
 
 
-def linear_part(model: Any) -> tuple[Any, str]:
+def drawn_and_title(model: Any) -> tuple[Any, str]:
     """The model whose components are drawn, and a title if it only stands for the one given."""
-    linear = getattr(model, "linear_model_", model)
+    linear = linear_or_itself(model)
     if linear is model:
         return model, ""
     return linear, literal(f"{type(linear).__name__}, the linear model of {type(model).__name__}")

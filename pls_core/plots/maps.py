@@ -10,7 +10,7 @@ import numpy as np
 from ..core.parameters import require_count
 from ..inspection.variables import kept_variables, variable_names
 from ..linalg.arrays import Array, ratio
-from .canvas import MOST_NAMES, axes, linear_part, titled
+from .canvas import MOST_NAMES, axes, drawn_and_title, titled
 from .components import all_loadings, chosen_components, component_title, is_orthogonal
 from .naming import name_points
 from .samples import scores
@@ -25,7 +25,7 @@ def loading_plot(
     model: Any, components: Sequence[int] | None = None, count: int = 10, ax: Axes | None = None
 ) -> Axes:
     """The loadings on two components. The `count` kept variables furthest out are named."""
-    model, title = linear_part(model)
+    model, title = drawn_and_title(model)
     columns = _plane(model, components)
     points = all_loadings(model)[:, columns]
     ax = _variable_points(ax, model, points, _distance_out(points), count)
@@ -39,7 +39,7 @@ def s_plot(model: Any, count: int = 10, ax: Axes | None = None) -> Axes:
 
     The `count` variables with the largest product of the two are named.
     """
-    model, title = linear_part(model)
+    model, title = drawn_and_title(model)
     if not is_orthogonal(model):
         raise TypeError(
             f"{model!r} has no predictive component; pass a fitted OPLS or OPLSDA, "
@@ -66,7 +66,7 @@ def biplot(
 
     The arrows are the loadings times one factor. The top and right axes give their scale.
     """
-    linear = linear_part(model)[0]
+    linear = drawn_and_title(model)[0]
     columns = _plane(linear, components)
     loadings = all_loadings(linear)[:, columns]
     shown = _outstanding(linear, _distance_out(loadings), count)

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.parameters import require_count
 from ..inspection.variables import Ranking, variables
 from ..linalg.arrays import Array
-from .canvas import COLOURS, axes, linear_part, literal, titled
+from .canvas import COLOURS, axes, drawn_and_title, literal, titled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ def top_variables(model: Any, count: int = 20, by: Ranking = "vip", ax: Axes | N
         ax.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     ax.axvline(by == "vip", color="0.3", linewidth=0.8, linestyle="--" if by == "vip" else "-")
     ax.set_xlabel({"vip": "VIP", "coefficient": "coefficient × sd"}.get(by, "selectivity ratio"))
-    return titled(ax, linear_part(model)[1])
+    return titled(ax, drawn_and_title(model)[1])
 
 
 def stability(found: Stability, count: int = 20, ax: Axes | None = None) -> Axes:

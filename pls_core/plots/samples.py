@@ -13,7 +13,7 @@ from ..inspection.held_out_scores import held_out_scores
 from ..inspection.outliers import Outliers
 from ..inspection.quantiles import f_quantile
 from ..linalg.arrays import Array, ratio, squares
-from .canvas import axes, legend, linear_part, titled
+from .canvas import axes, drawn_and_title, legend, titled
 from .colouring import colouring
 from .components import chosen_components, component_title
 from .naming import name_points, sample_names
@@ -46,7 +46,7 @@ def scores(
     shows `held_out_scores`, which takes the arguments after it. ``names=False`` names no row.
     """
     require_level("level", level)
-    given, (model, title) = model, linear_part(model)
+    given, (model, title) = model, drawn_and_title(model)
     columns = chosen_components(model, components)
     if held_out:
         values = held_out_scores(given, X, y, cv, groups, sample_weight=sample_weight)

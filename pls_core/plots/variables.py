@@ -15,7 +15,7 @@ from ..inspection.outliers import Outliers
 from ..linalg.arrays import Array
 from ..models.attributes import projection_of
 from .abscissa import Abscissa
-from .canvas import MOST_NAMES, axes, component_indices, legend, linear_part, literal, titled
+from .canvas import MOST_NAMES, axes, component_indices, drawn_and_title, legend, literal, titled
 from .components import all_loadings, component_name
 from .naming import sample_names
 
@@ -27,7 +27,7 @@ def loadings(
     model: Any, components: Sequence[int] | None = None, axis: Any = None, ax: Axes | None = None
 ) -> Axes:
     """Loadings (default: the first three) over `axis`: wavelengths, say, or the columns' names."""
-    model, title = linear_part(model)
+    model, title = drawn_and_title(model)
     chosen = components or range(1, min(len(projection_of(model)), 3) + 1)
     series = all_loadings(model).T[component_indices(model, chosen)]
     labels = [component_name(model, k - 1) for k in chosen]
@@ -41,7 +41,7 @@ def coefficients(
     ax: Axes | None = None,
 ) -> Axes:
     """The coefficients of each response over `axis`, with any intervals as bands."""
-    model, title = linear_part(model)
+    model, title = drawn_and_title(model)
     if hasattr(model, "classes_") and not hasattr(model, "coef_"):
         raise TypeError(f"{type(model).__name__} has no coefficients; plot its loadings or VIP")
     numbered = [f"y{j}" for j in range(len(model.coef_))]
@@ -65,7 +65,7 @@ def coefficients(
 
 def vip(model: Any, axis: Any = None, ax: Axes | None = None) -> Axes:
     """Variable importance over `axis`. The line at 1 is the root mean square."""
-    model, title = linear_part(model)
+    model, title = drawn_and_title(model)
     ax = _over_variables(ax, _abscissa(model, axis), model.vip_[None], "VIP", [""])
     ax.axhline(1, color="grey", linewidth=0.8, linestyle="--")
     return titled(ax, title)

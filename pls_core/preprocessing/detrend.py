@@ -11,9 +11,29 @@ from .settings import Positions, axis_of, by_arguments, positions_of, store_posi
 from .steps import AlongAxis, Step
 
 
+@dataclass(eq=False, repr=False)
+class PolynomialStep(Step):
+    """A step that fits a polynomial in the position to each spectrum."""
+
+    uses_y = changes_columns = False
+    degree: int = 2
+    axis: Positions = None
+
+    def __post_init__(self) -> None:
+        require_count("degree", self.degree, 0)
+        store_positions(self)
+
+    def _trends(self, columns: Columns) -> tuple[Array, Axis | None]:
+        """(degree + 1, p) orthonormal polynomials, and the axis that they lie along."""
+        axis, count = axis_of(columns, self.axis), columns.count
+        expected = f"at most the number of columns less 2, and X has {count}, or nothing is left"
+        require(self.degree + 2 <= count, "degree", self.degree, expected)
+        return polynomials(positions_of(axis, count), self.degree), axis
+
+
 @by_arguments
 @dataclass(eq=False, repr=False)
-class Detrend(Step):
+class Detrend(PolynomialStep):
     """Subtract from each spectrum its least-squares polynomial in the position.
 
     Arguments
@@ -30,17 +50,8 @@ class Detrend(Step):
     [[-1.0, 2.0, -1.0]]
     """
 
-    uses_y = changes_columns = False
-    degree: int = 2
-    axis: Positions = None
-
-    def __post_init__(self) -> None:
-        require_count("degree", self.degree, 0)
-        store_positions(self)
-
     def fixed(self, columns: Columns) -> "LessCurves":
-        axis = axis_of(columns, self.axis)
-        return LessCurves(trends(axis, columns.count, self.degree), axis)
+        return LessCurves(*self._trends(columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +61,3 @@ class LessCurves(AlongAxis):
 
     def apply(self, spectra: Array) -> Array:
         return residuals(spectra, self.curves)
-
-
-def trends(axis: Axis | None, count: int, degree: int) -> Array:
-    expected = f"at most the number of columns less 2, and X has {count}, or nothing is left"
-    require(degree + 2 <= count, "degree", degree, expected)
-    return polynomials(positions_of(axis, count), degree)

@@ -6,18 +6,17 @@ import numpy as np
 
 from ..core.axis import Axis
 from ..core.dataset import Dataset
-from ..core.parameters import require_count
 from ..linalg.arrays import Array, ratio, squares
-from .detrend import trends
+from .detrend import PolynomialStep
 from .msc import mean_spectrum
 from .residuals import residuals
-from .settings import Positions, axis_of, by_arguments, store_positions
-from .steps import AlongAxis, Step
+from .settings import by_arguments
+from .steps import AlongAxis
 
 
 @by_arguments
 @dataclass(eq=False, repr=False)
-class EMSC(Step):
+class EMSC(PolynomialStep):
     """Fit each spectrum as polynomial + b · reference, and give (spectrum - polynomial) / b.
 
     The reference is the mean training spectrum. A spectrum with none of it becomes flat.
@@ -36,17 +35,8 @@ class EMSC(Step):
     [[1.0, 5.5, 2.0, 2.5], [1.0, 5.5, 2.0, 2.5]]
     """
 
-    uses_y = changes_columns = False
-    degree: int = 2
-    axis: Positions = None
-
-    def __post_init__(self) -> None:
-        require_count("degree", self.degree, 0)
-        store_positions(self)
-
     def learn(self, data: Dataset) -> "ExtendedScatter":
-        axis = axis_of(data.columns, self.axis)
-        curves = trends(axis, data.columns.count, self.degree)
+        curves, axis = self._trends(data.columns)
         return ExtendedScatter(mean_spectrum(data.X, data.row_weights), curves, axis)
 
 

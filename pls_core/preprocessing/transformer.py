@@ -8,7 +8,6 @@ import numpy as np
 
 from ..core.columns import Columns
 from ..core.inputs import as_table, naming_bad_cells
-from ..core.names import column_order
 from ..core.output import framed, require_input_features
 from ..core.tasks import Classification, Regression, Task
 from ..linalg.arrays import Array, Source
@@ -23,10 +22,8 @@ class FittedStep:
     gives: Callable[[Columns], Columns]
 
     def transform(self, X: Any, output: str | None) -> Array:
-        table = self._aligned(X)
-        result: Array = naming_bad_cells(
-            table, self.columns.names, self.apply, table, nan_allowed=True
-        )
+        table, names = self.columns.aligned(*as_table(X), self.name), self.columns.names
+        result: Array = naming_bad_cells(table, names, self.apply, table, nan_allowed=True)
         return framed(result, X, output, self.names_out)
 
     def names_out(self, names_in: Sequence[str] | None = None) -> list[str]:
@@ -38,17 +35,6 @@ class FittedStep:
         if after.names and after.count == self.count:
             return list(after.names)
         return [f"{self.name.lower()}{j}" for j in range(self.count)]
-
-    def _aligned(self, X: Any) -> Source:
-        table, names = as_table(X)
-        if names and self.columns.names and names != self.columns.names:
-            return table[:, column_order(names, self.columns.names)]
-        if table.shape[1] != self.columns.count:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {self.name} is expecting "
-                f"{self.columns.count} features as input; pass the columns it was fitted on"
-            )
-        return table
 
 
 def task_of(y: Any) -> type[Task]:

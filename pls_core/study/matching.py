@@ -8,6 +8,7 @@ import numpy as np
 from ..core.errors import warn
 from ..core.names import comparable
 from ..linalg.arrays import Array
+from ..models.model import takes_gaps
 from .frame import Frame
 from .wording import named
 
@@ -60,9 +61,7 @@ def span(axis: Array) -> str:
 def unusable_rows(model: Any, X: Frame) -> Array:
     """(n,) True for a row that is empty, or has gaps that the model cannot fill."""
     gaps = np.isnan(X.cells)
-    model = getattr(model, "best_model_", model)
-    fills = any(step.fills_missing for step in getattr(model, "steps", None) or ())
-    copes = fills or getattr(model, "missing", None) == "skip"
+    copes = takes_gaps(getattr(model, "best_model_", model))
     return np.asarray(gaps.all(axis=1) if copes else gaps.any(axis=1))
 
 

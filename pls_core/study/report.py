@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import plots
-from ..inspection.training import is_composite
+from ..models.attributes import is_composite
 from ..preprocessing import SavitzkyGolay
 from ..report import Page
 from . import findings

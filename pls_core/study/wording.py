@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..core.names import first_few
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def named(names: Iterable[object], most: int = 12) -> str:
-    distinct = list(dict.fromkeys(map(str, names)))
-    more = len(distinct) - most
-    return ", ".join(f'"{name}"' for name in distinct[:most]) + f" and {more:,} more" * (more > 0)
+    return first_few([f'"{name}"' for name in dict.fromkeys(map(str, names))], most)
 
 
 def figure(value: float, digits: int = 3) -> str:

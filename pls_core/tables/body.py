@@ -106,9 +106,8 @@ def without_margins(frame: Frame) -> Frame:
         stop -= 1
     kept = np.arange(len(frame)) < stop
     if len(frame.names) > 2:
-        for place in np.flatnonzero(
-            np.isnan(frame.numbers[:stop, [0, 1, -1]]).all(axis=1)
-        ).tolist():
+        no_number_at_ends = np.isnan(frame.numbers[:stop, [0, 1, -1]]).all(axis=1)
+        for place in np.flatnonzero(no_number_at_ends).tolist():
             if np.isnan(frame.numbers[place]).all():
                 kept[place] = filled(frame.row(place)) > 1
     if kept.all() or not kept.any():

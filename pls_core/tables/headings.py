@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.axis import Axis, axis_of_names
+from ..core.axis import UNSIGNED_NUMBER, Axis, axis_of_names
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -37,7 +37,7 @@ SUMMARY = re.compile(
 )
 SPECTRAL = _words(r"spec\w*|abs\w*|refl\w*|[nm]?ir|vis|uv|raman|band")
 
-_NUMBER = re.compile(r"(?:^-)?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(rf"(?:^-)?{UNSIGNED_NUMBER}")
 _FEWEST = 3
 _FEWEST_LABELLED = 8  # "PC 32", "PC 34", "PC 36" are three lipids
 _LONG = 100  # so many consecutive whole numbers are more often nanometres than samples
@@ -66,7 +66,7 @@ def is_sure_axis(names: Sequence[str]) -> bool:
     homologues = not _is_bare(label, unit) and lowest < _LONG and len(names) < _LONG  # C2, C4, …
     if homologues or SAMPLE_LIKE.match(names[0]) or lowest > 1e5:
         return False
-    even = axis.even_step(max(axis.segments, key=lambda part: part.stop - part.start))
+    even = axis.even_step(axis.longest_segment)
     return len(names) >= _LONG or bool(even and abs(axis.step) > 1)
 
 

@@ -83,10 +83,10 @@ def evaluate(
         )
     if isinstance(model, Model):
         learner, name = model.snapshot.learner, repr(model.snapshot.settings)
-        data, held = _own(model, X, y, sample_weight, groups)
+        data, held = _predicted_by_model(model, X, y, sample_weight, groups)
     else:
         learner, name = Foreign(model), repr(model)
-        data, held = _foreign(model, X, y, sample_weight, groups)
+        data, held = _predicted_by_estimator(model, X, y, sample_weight, groups)
     require_some_weight(data.totals[0])
     data, folds, pairs = data.counted(), Folds(np.zeros((1, data.n), np.intp)), None
     copies = find_copies(data)
@@ -98,7 +98,9 @@ def evaluate(
     return result_of(learner, data, folds, held, copies, pairs, **fields)
 
 
-def _own(model: Model, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dataset, HeldOut]:
+def _predicted_by_model(
+    model: Model, X: Any, y: Any, weights: Any, groups: Any
+) -> tuple[Dataset, HeldOut]:
     snapshot = model.snapshot
     fitted, task = snapshot.fitted, snapshot.schema.task
     require_same_row_order(X, y=y, sample_weight=weights, groups=groups)
@@ -122,7 +124,9 @@ def _own(model: Model, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Datas
     return data, HeldOut(values, np.array([-1 if most is None else most]))
 
 
-def _foreign(model: Any, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Dataset, HeldOut]:
+def _predicted_by_estimator(
+    model: Any, X: Any, y: Any, weights: Any, groups: Any
+) -> tuple[Dataset, HeldOut]:
     from sklearn.base import is_classifier
     from sklearn.dummy import DummyClassifier, DummyRegressor
 

@@ -124,9 +124,8 @@ def permutation_test(
     most = min(memory.BATCH // (data.n * max(data.task.outputs, 6)), -(-n_permutations // pieces))
     parts = list(memory.chunks(n_permutations, 1, most))
     with Progress("permuting", n_permutations, progress) as bar:
-        error, observed, q2, fitted, _ = _figures(tests, np.arange(data.n)[None], ignore)[
-            0
-        ].tolist()
+        unshuffled = np.arange(data.n)[None]
+        error, observed, q2, fitted, _ = _figures(tests, unshuffled, ignore)[0].tolist()
         jobs = [(tests, range(part.start, part.stop), seed, copies) for part in parts]
         sizes = [part.stop - part.start for part in parts]
         null = np.concatenate(run_pieces(_run, jobs, sizes, executor, bar.advance)).T
