@@ -1,31 +1,46 @@
-"""Draws the README's figure from synthetic faces: python docs/draw_figure.py"""
+"""Draws the README's figure from synthetic data: python docs/draw_figure.py"""
 
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 
-from pls_core import PCADA, PLSDA, cross_validate, plots
-from pls_core.faces import make_faces
+from pls_core import OPLSDA, Log, make_spectra, plots
+from pls_core.faces import FaceRecognizer, make_faces
+
+
+def draw_faces(panel):
+    """Enrols five images of ten people, and identifies new images of four and of two strangers."""
+    faces = make_faces(n_people=12)
+    enrolled = (faces.target < 10) & (np.arange(120) % 10 < 5)
+    model = FaceRecognizer().fit(faces.images[enrolled], faces.target[enrolled])
+    new = faces.images[[5, 15, 105, 25, 35, 115]]
+    for ax, image, found in zip(panel.subplots(2, 3).flat, new, model.identify(new)):
+        ax.imshow(image, cmap="gray")
+        name = "stranger" if found.name is None else f"person {found.name}"
+        ax.set(xticks=[], yticks=[], xlabel=name)
+
+
+def draw_spectra(panel):
+    grain = make_spectra()
+    plots.spectra(grain.X, y=grain.y, axis=grain.axis, ax=panel.subplots()).set(xlabel="nm")
+
+
+def draw_omics(panel):
+    status = np.repeat(["control", "case"], 30)
+    peaks = np.random.default_rng(0).lognormal(8, 0.3, (60, 200))
+    peaks[status == "case", :8] *= 2
+    model = OPLSDA(1, steps=[Log()]).fit(peaks, status)
+    plots.scores(model, peaks, status, ax=panel.subplots(), held_out=True)
 
 
 def draw(path):
-    faces = make_faces().block_average(2)
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(1.15, 1))
-    grid, curves = left.subplots(3, 5), right.subplots()
-    rows = {"drawn faces": faces.images[::10]}
-    for name, kind in (("PLS", PLSDA), ("PCA", PCADA)):
-        model = kind(40, scale=False)
-        directions = model.fit(faces.data, faces.target).x_rotations_.T
-        rows[f"{name} directions"] = directions.reshape(-1, *faces.images.shape[1:])
-        plots.error_curve(cross_validate(model, faces.data, faces.target), curves, name)
-    for axes, (name, images) in zip(grid, rows.items()):
-        axes[0].set_ylabel(name, size="small")
-        for ax, image in zip(axes, images):
-            ax.imshow(image, cmap="gray")
-            ax.set(xticks=[], yticks=[])
-    curves.set_title("30 synthetic people, raw pixels, 10 folds", size="medium")
-    figure.savefig(path, dpi=100)
+    figure = Figure(figsize=(11, 3), layout="constrained")
+    panels = {"Faces": draw_faces, "Spectra": draw_spectra, "Omics": draw_omics}
+    for panel, (name, fill) in zip(figure.subfigures(1, 3, wspace=0.04), panels.items()):
+        panel.suptitle(f"{name} (synthetic)", weight="bold")
+        fill(panel)
+    figure.savefig(path, dpi=90)
 
 
 if __name__ == "__main__":
