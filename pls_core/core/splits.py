@@ -1,5 +1,6 @@
 """Turning the user's `cv` into folds."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,15 @@ def inner_labels(units: Array, weights: Array, codes: Array | None) -> Array:
             spare = np.random.default_rng(0).permutation(count + 1) >= MOST_HELD_OUT_TO_CALIBRATE
             dealt[spare[units]] = TRAINED
         labels[used] = dealt
+    return labels
+
+
+def tuning_labels(data: Dataset, trainings: Array) -> Array:
+    """(B, n) an inner split for each row of weights. A lone group is split by its rows."""
+    units, strata = inseparable(data), data.task.strata(data.y)
+    labels = np.stack([inner_labels(units, weights, strata) for weights in trainings])
+    if data.groups is not None and (lone := (labels == IGNORED).all(axis=1)).any():
+        labels[lone] = tuning_labels(replace(data, groups=None), trainings[lone])
     return labels
 
 

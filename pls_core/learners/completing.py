@@ -58,8 +58,6 @@ class Completing(Reducer):
         y = np.where(gaps, ratio(weights @ np.where(gaps, 0.0, y), weights.sum()), y)
         if len(wanted) and np.count_nonzero(weights) >= _FEWEST_TO_TUNE:
             own = replace(data, task=Regression(1), y=y[:, None], weights=weights).weighted_rows()
-            if own.groups is not None and not own.groups.any():  # only rows can be held out
-                own = replace(own, groups=None)
             fitted = Tuned(Reduced(self.inner, LeastSquares())).fit(own)
             y[wanted] = blocks.stack_blocks(data.X[wanted], fitted.values)[:, 0]
         return y

@@ -14,7 +14,7 @@ from ..core.learner import HeldOut, Learner
 from ..core.losses import Curve, Entry, SquaredError, response_spread
 from ..core.plans import IGNORED, TRAINED, Folds, Shuffles
 from ..core.progress import Tick
-from ..core.splits import inner_labels, inseparable
+from ..core.splits import tuning_labels
 from ..core.tasks import Regression
 from ..linalg import tolerances
 from ..linalg.arrays import Array
@@ -29,15 +29,10 @@ def suits(learner: Learner, data: Dataset) -> bool:
 def held_out(tuned: Learner, data: Dataset, folds: Folds, orders: Array, tick: Tick) -> HeldOut:
     """With an entry, and a tick, for each order of y."""
     assert isinstance(tuned, Tuned) and isinstance(loss := tuned.loss(data.task), SquaredError)
-    trainings, units, B = (
-        folds.weights(np.arange(len(folds)), data.weights),
-        inseparable(data),
-        len(orders),
-    )
+    trainings, B = folds.weights(np.arange(len(folds)), data.weights), len(orders)
     # For each set of training rows, the outer fits that it serves and the rows that each holds out.
     served: dict[bytes, list[tuple[int, Array]]] = defaultdict(list)
-    for outer, weights in enumerate(trainings):
-        labels = inner_labels(units, weights, None)
+    for outer, labels in enumerate(tuning_labels(data, trainings)):
         for fold in range(labels.max() + 1):
             trains = (labels != fold) & (labels != IGNORED)
             served[trains.tobytes()].append((outer, np.flatnonzero(labels == fold)))

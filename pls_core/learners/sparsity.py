@@ -18,6 +18,10 @@ _FIRST_LIMIT = 6
 class Short(Reduced):
     """Its search starts with few components, since each adds variables to the signature."""
 
+    @property
+    def missing(self) -> None:  # type: ignore[override]
+        return None
+
     def first_limit(self, outputs: int) -> int:
         return max(_FIRST_LIMIT, outputs + 2)
 

@@ -12,7 +12,8 @@ from ..core.learner import Fitted, HeldOut, Wrapper
 from ..core.losses import Curve, Entry
 from ..core.plans import Folds, Plan
 from ..core.progress import Tick, ignore
-from ..core.splits import inner_labels, inseparable
+from ..core.splits import tuning_labels
+from ..core.tasks import Regression
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array
 
@@ -29,7 +30,7 @@ class Tuned(Wrapper):
         return self.inner.fit(data, curve.best).calibrated(curve)
 
     def curve(self, data: Dataset) -> Curve:
-        return self._inner_curves(data, inseparable(data), data.row_weights[None])[0]
+        return self._inner_curves(data, data.row_weights[None])[0]
 
     def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
         """An entry that is given is not chosen again, and its fits are not calibrated."""
@@ -39,10 +40,10 @@ class Tuned(Wrapper):
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore
     ) -> HeldOut:
         """The inner folds of many outer fits run together, as one batch."""
-        units, outputs, choices = inseparable(data), data.task.outputs, []
+        outputs, choices = data.task.outputs, []
         cells = max(4 * data.n * outputs * self.first_limit(outputs), memory.BATCH / 16)
         for fits in memory.runs(0, len(folds), cells):
-            curves = self._inner_curves(data, units, folds.weights(fits, data.weights))
+            curves = self._inner_curves(data, folds.weights(fits, data.weights))
             choices += [curve.best for curve in curves]
             tick(len(fits))
         chosen = sorted(set(choices), key=lambda entry: (entry.n_components or 0, entry.candidate))
@@ -63,15 +64,14 @@ class Tuned(Wrapper):
         )
         return self.inner.solve(stream, curve.best)
 
-    def _inner_curves(self, data: Dataset, units: Array, trainings: Array) -> list[Curve]:
+    def _inner_curves(self, data: Dataset, trainings: Array) -> list[Curve]:
         """One for each row of training weights."""
-        strata = data.task.strata(data.y)
-        labels = np.stack([inner_labels(units, weights, strata) for weights in trainings])
+        labels = tuning_labels(data, trainings)
         outputs = [data.task.present(data.y, weights) for weights in trainings]
 
         def curves_of(which: list[int], entries: Sequence[Entry]) -> list[Curve]:
             folds = Folds(labels[which])
-            if strata is None:  # a classifier's temperature is a result, and needs all its digits
+            if isinstance(data.task, Regression):  # a classifier's temperature needs all its digits
                 folds.resolved = tolerances.RESOLVED_TO_CHOOSE
             return self.inner.curves(data, folds, entries)
 

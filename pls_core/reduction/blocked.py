@@ -76,6 +76,10 @@ def _members(name: Any, given: Any, columns: Columns) -> Array:
     values = np.asarray([] if isinstance(given, slice) else given)
     if values.ndim != 1 or not (len(values) or isinstance(given, slice)):
         raise ValueError(f"block {name!r} is {given!r}; it must list its columns' names or numbers")
+    if len(values) and values.dtype.kind in "iu" and columns.names and not isinstance(given, range):
+        wanted, present = comparable(list(map(str, values)), columns.names)
+        if (labelled := np.isin(present, wanted)).any():  # as in pandas, labels come first
+            return labelled
     if len(values) and values.dtype.kind not in "iub":
         if columns.names is None:
             raise ValueError(f"block {name!r} lists names, but X has none; pass a DataFrame")

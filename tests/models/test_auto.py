@@ -152,3 +152,16 @@ def test_on_real_spectra_it_has_under_a_third_of_the_error_of_pls(data_dir):
         rmse(kind().fit(X[~test], y[~test]), X[test], y[test]) for kind in (AutoPLS, PLS)
     )
     assert ours < 0.3 * plain
+
+
+def test_members_that_divide_by_the_row_do_not_extrapolate():
+    ratios, axis = [], np.linspace(0, 1, 80)
+    bands = np.exp(-(((axis - np.c_[[0.3, 0.5, 0.7]]) / 0.08) ** 2))
+    for random in map(np.random.default_rng, range(6)):
+        amounts = random.random((100, 3))
+        amounts[70:, 0] += 10
+        X = (1 + axis**2 + 0.2 * amounts @ bands) * random.normal(1, 0.01, (100, 1))
+        X, y = X + random.normal(0, 0.002, X.shape), amounts[:, 0]
+        ours, plain = (rmse(kind().fit(X[:70], y[:70]), X[70:], y[70:]) for kind in (AutoPLS, PLS))
+        ratios.append(ours / plain)
+    assert np.exp(np.log(ratios).mean()) < 1.5

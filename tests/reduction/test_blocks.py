@@ -55,3 +55,11 @@ def test_blocks_by_name_number_slice_or_mask_agree_and_follow_the_steps():
 def test_bad_blocks_are_explained(blocks, message):
     with pytest.raises(ValueError, match=message):
         PLS(2, blocks=blocks).fit(*regression_data(20, 12, 1, 0))
+
+
+@pytest.mark.parametrize("labels", [np.arange(12)[::-1], 1000 + 2 * np.arange(12)])
+def test_whole_numbers_that_label_a_frame_are_not_positions(labels):
+    X, y = regression_data(20, 12, 1, 0)
+    frame = pd.DataFrame(X, columns=labels)
+    by_label = PLS(2, blocks={"wide": frame.columns[:9], "narrow": list(labels[9:])}).fit(frame, y)
+    assert_close(by_label.coef_, PLS(2, blocks=BLOCKS).fit(X, y).coef_)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.model_selection import KFold
 
-from pls_core import PCR, PLS, PLSDA, cross_validate
+from pls_core import PCR, PLS, PLSDA, KernelPLS, cross_validate, make_spectra
 from tests.support import assert_close, regression_data
 
 
@@ -68,3 +68,12 @@ def test_repeats_add_no_rows_to_the_one_sigma_rule(seed):
     splits = list(KFold(5).split(X))
     once, often = (cross_validate(PLS(12), X, y, cv=splits * times) for times in (1, 40))
     assert often.best("one-sigma") == once.best("one-sigma") < once.best()
+
+
+@pytest.mark.parametrize("kind", [PLS, PLSDA, KernelPLS])
+def test_a_lone_training_group_is_split_by_its_rows(kind):
+    spectra, groups = make_spectra(40, 30), np.arange(40) % 2
+    X, y = spectra.X, spectra.classes if kind is PLSDA else spectra.y
+    grouped, plain = (cross_validate(kind(), X, y, groups, given) for given in (groups, None))
+    assert grouped.fold_components.min() > 1
+    assert_close(grouped.error, plain.error)

@@ -10,7 +10,7 @@ from ...linalg.arrays import Array, log_softmax, ratio
 from ..preprocessed import Prepared
 from .recipes import Recipe
 
-# Kernel members have lost all their weight this far beyond the training rows: in radii of those
+# Curved members have lost all their weight this far beyond the training rows: in radii of those
 # rows, or in ranges of y. A row is said to extrapolate once they have lost half.
 _FADING = 0.5
 
@@ -22,12 +22,12 @@ class Member:
     recipe: Recipe
     fitted: Prepared[Fitted]
     weight: float
-    fallback: float  # its weight for a row that only linear members can judge
+    fallback: float  # its weight for a row that only straight members can judge
 
 
 @dataclass(frozen=True, eq=False)
 class ResponseAverage:
-    """Of one response. As a row leaves the training data, weight passes to the linear members."""
+    """Of one response. As a row leaves the training data, weight passes to straight members."""
 
     members: Sequence[Member]  # heaviest first
     low: float
@@ -40,10 +40,11 @@ class ResponseAverage:
         beyond = ratio(self._outside(linear), self.high - self.low)
         predicted, away = np.array(linear), np.zeros(len(rows))
         for member, (values, *reach) in found:
-            lost = np.clip(np.maximum(reach[0] - 1, beyond) / _FADING, 0, 1) if reach else 0
+            out = np.maximum(reach[0] - 1, beyond) if reach else beyond
+            lost = 0 if member.recipe.is_straight else np.clip(out / _FADING, 0, 1)
             predicted += member.weight * (1 - lost) * (values - linear)
             away += member.weight * lost
-        curved = sum(member.weight for member in self.members if not member.recipe.is_linear)
+        curved = sum(member.weight for member in self.members if not member.recipe.is_straight)
         return predicted, (away > curved / 2) | (self._outside(predicted) > 0)
 
     def _outside(self, y: Array | float) -> Array:

@@ -135,7 +135,7 @@ def _weighted(judged: Sequence[Judged], data: Dataset, least_loss: float) -> lis
     power = _POWER * np.sqrt(data.groups.max() + 1)
     logs = -power * np.log(np.nan_to_num(losses, nan=np.inf) + least_loss)
     weights = _shares(logs, np.ones(len(logs), bool))
-    fallbacks = _shares(logs, np.array([recipe.is_linear for recipe in recipes]))
+    fallbacks = _shares(logs, np.array([recipe.is_straight for recipe in recipes]))
     shown = np.where([recipe.method == "PLS" for recipe in recipes], logs, -np.inf).argmax()
     return [
         Member(recipes[j], models[j], float(weights[j]), float(fallbacks[j]))

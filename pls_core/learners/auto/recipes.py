@@ -27,7 +27,13 @@ class Recipe:
 
     @property
     def is_linear(self) -> bool:
+        """In the variables as its steps leave them."""
         return self.method != "kernel ridge"
+
+    @property
+    def is_straight(self) -> bool:
+        """Linear in X itself, so that it can extrapolate. SNV divides by a function of the row."""
+        return self.is_linear and SNV() not in self.steps
 
 
 def is_spectrum(data: Dataset) -> bool:

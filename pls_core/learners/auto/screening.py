@@ -26,7 +26,7 @@ class Finalist:
 
 
 def screened(data: Dataset, Y: Array, recipes: Sequence[Recipe]) -> list[Finalist]:
-    """The best first. A linear one is always among them, to fall back on."""
+    """The best first. A straight one is always among them, to fall back on."""
     samples = sample_numbers(data)
     # One row of each sample: replicates agree on y, which would pass for a lack of noise.
     firsts, totals = (
@@ -42,9 +42,10 @@ def screened(data: Dataset, Y: Array, recipes: Sequence[Recipe]) -> list[Finalis
         }
         ranked = sorted(found, key=lambda recipe: found[recipe][1])
         linear = next(recipe for recipe in ranked if recipe.is_linear)
+        straight = next(recipe for recipe in ranked if recipe.is_straight)
         if whole := len(chosen) == len(firsts):
             passed = _ROUNDS[0][1]
-        recipes = list(dict.fromkeys([*ranked[:passed], linear]))
+        recipes = list(dict.fromkeys([*ranked[:passed], linear, straight]))
         if whole:
             break
     return [Finalist(recipe, found[recipe][0]) for recipe in recipes]
