@@ -17,7 +17,7 @@ from ..linalg.arrays import Array, ratio
 from ..linalg.moments import Moments
 from ..reduction.engine.batches import Batch
 from ..reduction.projection import Projection, Reduction
-from ..reduction.reducer import Reducer
+from ..reduction.reducer import Around
 from .least_squares import LeastSquares
 from .reduced import Reduced
 from .tuned import Tuned
@@ -26,15 +26,8 @@ _FEWEST_TO_TUNE = 3
 
 
 @dataclass(frozen=True)
-class Completing(Reducer):
+class Completing(Around):
     """`inner`, once each gap in Y holds the prediction of a model of that response alone."""
-
-    missing = "skip"
-    inner: Reducer
-
-    @property
-    def counts_responses(self) -> bool:  # type: ignore[override]
-        return self.inner.counts_responses
 
     def fit(self, data: Dataset, most: int) -> Reduction:
         return self.inner.fit(self._completed(data), most)

@@ -13,27 +13,14 @@ from ..linalg.arrays import Array, ratio
 from ..linalg.moments import Moments
 from .missing import observed_scaling
 from .projection import Projection, Reduction
-from .reducer import Reducer
+from .reducer import Around
 
 
 @dataclass(frozen=True, eq=False)
-class Blocked(Reducer):
+class Blocked(Around):
     """`inner`, which must not scale X, once every block has the same total variance."""
 
-    inner: Reducer
     blocks: Mapping[Any, Any]
-
-    @property
-    def supervised(self) -> bool:  # type: ignore[override]
-        return self.inner.supervised
-
-    @property
-    def counts_responses(self) -> bool:  # type: ignore[override]
-        return self.inner.counts_responses
-
-    @property
-    def missing(self) -> str:  # type: ignore[override]
-        return self.inner.missing
 
     def fit(self, data: Dataset, most: int) -> Reduction:
         X, used = np.asarray(data.X), data.row_weights > 0

@@ -40,3 +40,22 @@ class Reducer:
     def from_moments(self, moments: Moments, p: int, most: int) -> Projection:
         """Optional, for streams. The first p columns of the moments are X."""
         raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Around(Reducer):
+    """A reducer built round another, whose traits it passes on."""
+
+    inner: Reducer
+
+    @property
+    def supervised(self) -> bool:  # type: ignore[override]
+        return self.inner.supervised
+
+    @property
+    def counts_responses(self) -> bool:  # type: ignore[override]
+        return self.inner.counts_responses
+
+    @property
+    def missing(self) -> str:  # type: ignore[override]
+        return self.inner.missing

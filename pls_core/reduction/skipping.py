@@ -16,25 +16,17 @@ from .engine.linear import Linear
 from .missing import Observed
 from .pls import Pls
 from .projection import Projection, Reduction
-from .reducer import Reducer
+from .reducer import Around
 
 _FEW_GAPS = 0.1  # of the cells. With more, deflating X itself is as quick, and keeps more digits.
 
 
 @dataclass(frozen=True)
-class Skipping(Reducer):
+class Skipping(Around):
     """`inner`, by the iteration over observed cells wherever the training rows have gaps."""
 
     missing = "skip"
     inner: Linear
-
-    @property
-    def supervised(self) -> bool:  # type: ignore[override]
-        return self.inner.supervised
-
-    @property
-    def counts_responses(self) -> bool:  # type: ignore[override]
-        return self.inner.counts_responses
 
     def fit(self, data: Dataset, most: int) -> Reduction:
         if not has_gaps(data.X):

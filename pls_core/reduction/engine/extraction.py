@@ -83,7 +83,7 @@ class Extraction:
         return p, Yt
 
     def _pad(self) -> None:
-        """No fit has anything left to explain: the rest are this component, which is not real."""
+        """No fit has anything left to explain: the rest are copies that explain nothing."""
         stacks = self._directions, self._loadings, self._covariances, self._energy, self._scores
         for stack in stacks:
             if stack is not None:

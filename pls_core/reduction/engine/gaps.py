@@ -72,12 +72,11 @@ def projections(
     sound &= removed.min(axis=1) > tolerances.RESOLVED**1.5 * x.size[:, 0, 0]
     sound &= np.vecdot(weights, u * u) > tolerances.RESOLVED * y_scaling.size[:, 0, 0]
     lengths = np.sqrt(squares(R))[..., None]
-    stacks = R / lengths, P * lengths, slopes[..., None] * lengths, energy / lengths[..., 0] ** 2
-    return [
-        Projection(
-            x.of_fit(b), y_scaling.of_fit(b), *(s[b] for s in (*stacks, W, removed)), skips=True
-        )  # type: ignore[misc]
-        if sound[b]
-        else None
-        for b in range(B)
-    ]
+    R, P, Q = R / lengths, P * lengths, slopes[..., None] * lengths
+    energy /= lengths[..., 0] ** 2
+
+    def of_fit(b: int) -> Projection:
+        scalings = x.of_fit(b), y_scaling.of_fit(b)
+        return Projection(*scalings, R[b], P[b], Q[b], energy[b], W[b], removed[b], skips=True)
+
+    return [of_fit(b) if sound[b] else None for b in range(B)]

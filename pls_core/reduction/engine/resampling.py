@@ -60,9 +60,8 @@ class Resampler:
     def _too_wide_to_scale(self, plan: Plan, job: costs.Job, cells: float) -> bool:
         """Whether the fits' scales alone would break up a batch that could share its products."""
         plain = isinstance(plan, Folds) and self.scale.x > 0 and job.kept is None
-        shares = costs.by_pairs(job.n, job.fits) and not costs.by_pairs(
-            job.n, int(memory.BATCH / cells)
-        )
+        batch = int(memory.BATCH / cells)
+        shares = costs.by_pairs(job.n, job.fits) and not costs.by_pairs(job.n, batch)
         return plain and shares and job.p > job.n**2 and not blocks.is_dask(self.X)
 
     def _by_summed_grams(self, plan: Plan, cells: float) -> Iterator[Batch]:
