@@ -3,7 +3,7 @@
 import io
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -100,6 +100,43 @@ class Analysis(_Jobs):
         self.model = pc.PLS(10).fit(self.X, self.y)
 
 
+def _tested(s):
+    result = pc.evaluate(s.classifier, s.X[40:], s.labels[40:])
+    return result.auc_interval(), result.roc()
+
+
+class Methods(_Jobs):
+    """The models that tune themselves, and the steps and checks around them."""
+
+    jobs = {
+        "AutoPLS": lambda s: pc.AutoPLS().fit(s.X, s.y).predict(s.X),
+        "AutoPLSDA": lambda s: pc.AutoPLSDA().fit(s.X, s.labels).predict_proba(s.X),
+        "KernelPLS": lambda s: pc.KernelPLS().fit(s.X, s.y).predict(s.X),
+        "Search": lambda s: pc.Search(pc.PLS(), {"steps": [[], [pc.SNV()]]}).fit(s.X, s.y),
+        "OPLSDA": lambda s: pc.OPLSDA().fit(s.X, s.labels).s_plot_,
+        "SparsePLSDA": lambda s: pc.SparsePLSDA().fit(s.X, s.labels).support_,
+        "blocks": lambda s: pc.PLS(5, blocks={"a": range(20), "b": range(20, 200)}).fit(s.X, s.y),
+        "stability": lambda s: pc.stability(pc.SparsePLS(2, 10).fit(s.X, s.y), s.X, s.y),
+        "SIMCA": lambda s: pc.SIMCA().fit(s.X, s.labels).accepts(s.X),
+        "robust PCA": lambda s: pc.PCA(5, robust=True).fit(s.X),
+        "evaluate, AUC interval, ROC": _tested,
+        "kennard_stone": lambda s: pc.kennard_stone(s.X, 40),
+        "spectral steps": lambda s: pc.preprocess(
+            [pc.Baseline(), pc.EMSC(), pc.EPO(s.X[:10], s.X[10:20])], s.X
+        ),
+        "omics steps": lambda s: pc.preprocess(
+            [pc.Filter(), pc.Impute(), pc.Normalise("pqn"), pc.Log()], s.intensities
+        ),
+    }
+    params = [list(jobs)]
+
+    def setup(self, job):
+        self.X, self.y = data.regression(60, 200, 1)
+        self.labels = self.y > np.median(self.y)
+        self.intensities = np.where(self.X > np.quantile(self.X, 0.05), np.exp(self.X / 4), np.nan)
+        self.classifier = pc.PLSDA(3).fit(self.X[:40], self.labels[:40])
+
+
 class _WithFolder(_Jobs):
     def setup(self, job):
         self._folder = tempfile.TemporaryDirectory()
@@ -135,10 +172,31 @@ class Large(_WithFolder):
         np.save(self.folder / "X.npy", self.X)
 
 
-def _command(*arguments):
-    with redirect_stdout(io.StringIO()):
+def command(*arguments):
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as notes:
         if main(list(map(str, arguments))):
-            raise RuntimeError(f"pls-core {arguments[0]} failed")
+            raise RuntimeError(f"pls-core {arguments[0]} failed: {notes.getvalue()}")
+
+
+def write_table(path, X, y):
+    header = ",".join(["amount", *(f"{1000 + column} nm" for column in range(X.shape[1]))])
+    np.savetxt(path, np.column_stack([y, X]), "%.6f", ",", header=header, comments="")
+
+
+class Tables(_WithFolder):
+    jobs = {
+        "read_table": lambda s: pc.read_table(s.table, "amount"),
+        "fit and predict": lambda s: (
+            command("fit", s.table, "--target", "amount", "-o", s.folder / "model"),
+            command("predict", s.folder / "model", s.table),
+        ),
+    }
+    params = [list(jobs)]
+
+    def setup(self, job):
+        super().setup(job)
+        self.table = self.folder / "table.csv"
+        write_table(self.table, *data.regression(40, 50, 1))
 
 
 class Faces(_WithFolder):
@@ -148,10 +206,10 @@ class Faces(_WithFolder):
         "enrol and identify": lambda s: (
             faces.FaceRecognizer().fit(s.drawn.images, s.drawn.target).identify(s.drawn.images)
         ),
-        "evaluate with a report": lambda s: _command(
+        "evaluate with a report": lambda s: command(
             "evaluate", s.folder, "--cv", 5, "--report", s.folder / "report.html"
         ),
-        "reproduce": lambda s: _command("reproduce", s.folder),
+        "reproduce": lambda s: command("reproduce", s.folder),
     }
     params = [list(jobs)]
 
