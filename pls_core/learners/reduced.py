@@ -86,10 +86,17 @@ class Reduced(Learner):
             yield batch
 
     def refits(self, data: Dataset, plan: Plan, entry: Entry) -> Iterator[tuple[int, Fitted]]:
-        for batch in self.batches(data, plan, self._most(data, entry)):
-            for fit, projection in zip(batch.fits.tolist(), batch.projections()):
-                quick = self.head.of_projection(projection)
-                yield fit, quick or self.head.fit(Reduction(projection), plan.training(data, fit))
+        most, p = self._most(data, entry), data.columns.count
+        # On wide data a batch is held in n coordinates, and its projections are far larger.
+        for fits in memory.runs(0, len(plan), 3 * most * p * (p > data.n)):
+            some = plan if len(fits) == len(plan) else plan.subset(fits)
+            for batch in self.batches(data, some, most):
+                for fit, projection in zip(fits[batch.fits].tolist(), batch.projections()):
+                    quick = self.head.of_projection(projection)
+                    yield (
+                        fit,
+                        quick or self.head.fit(Reduction(projection), plan.training(data, fit)),
+                    )
 
     def held_out(
         self, data: Dataset, folds: Folds, entries: Sequence[Entry], tick: Tick = ignore

@@ -1,8 +1,9 @@
 """Choosing how many variables each sparse component keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..core.dataset import Dataset
+from ..core.dataset import Dataset, Schema
 from ..core.learner import Fitted
 from ..core.losses import Entry
 from .candidates import Chosen
@@ -16,7 +17,7 @@ _FIRST_LIMIT = 6
 
 @dataclass(frozen=True)
 class Short(Reduced):
-    """Its search starts with few components, since each adds variables to the signature."""
+    """Its search keeps to few components, since each adds variables to the signature."""
 
     @property
     def missing(self) -> None:  # type: ignore[override]
@@ -24,6 +25,11 @@ class Short(Reduced):
 
     def first_limit(self, outputs: int) -> int:
         return max(_FIRST_LIMIT, outputs + 2)
+
+    def entries(self, schema: Schema, limit: int | None = None) -> Sequence[Entry]:
+        if limit and not self.n_components:
+            limit = min(limit, 2 * self.first_limit(schema.task.outputs))
+        return super().entries(schema, limit)
 
 
 @dataclass(frozen=True)
