@@ -149,16 +149,17 @@ def _study(arguments: argparse.Namespace) -> tuple[str, str, Study]:
     if task == EXPLORATION:
         return task, why, explored(samples, steps, arguments.components)
     if arguments.test:  # read now, so that a bad file costs no wait
-        other = _read(arguments, arguments.test, arguments.test_metadata or arguments.metadata)
+        metadata = arguments.test_metadata or arguments.metadata
+        other = _read(arguments, arguments.test, metadata, samples.X.columns)
         test = samples_of(other, task, arguments.groups if arguments.groups in other.info else None)
     study = validated(samples, arguments.model or "auto", steps, arguments.components)
     return task, why, tested(study, test, data.named and other.named) if arguments.test else study
 
 
-def _read(arguments: argparse.Namespace, path: str, metadata: str | None) -> Any:
+def _read(arguments: argparse.Namespace, path: str, metadata: str | None, keep: Any = None) -> Any:
     targets = list(dict.fromkeys(arguments.target or ()))
     target = targets[0] if len(targets) == 1 else targets or None
-    return read(path, target, metadata=metadata, **reading_options(arguments))
+    return read(path, target, metadata=metadata, keep=keep, **reading_options(arguments))
 
 
 def _synthetic(task: str | None) -> Any:

@@ -77,10 +77,10 @@ def _read(saved: Any, arguments: argparse.Namespace) -> tuple[Table, Match]:
     for forgotten in (_NOTATION, (), _NOTATION + _LAYOUT):
         options = {name: value for name, value in remembered.items() if name not in forgotten}
         attempts += [options | given] * (options | given not in attempts)
-    failures = []
+    failures, own = [], model_of(saved).snapshot.schema.columns.names
     for options in attempts:
         try:
-            table = read(arguments.table, **options)
+            table = read(arguments.table, keep=own, **options)
             X = Frame(table.X, table.variable_names)
             return table, matched(model_of(saved), X, getattr(saved, "axis", None), table.axis)
         except ValueError as failure:

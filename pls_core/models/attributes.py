@@ -32,11 +32,21 @@ def is_composite(model: Any) -> bool:
     return hasattr(type(model), "linear_model_")
 
 
+def require_straight(model: Any) -> None:
+    if isinstance(model, Model) and getattr(model, "kernel", "linear") != "linear":
+        raise TypeError(
+            f"{model!r} has a curved kernel, and so no loadings or coefficients; inspect a PLS or "
+            "an AutoPLS of the same rows, and judge this model with cross_validate"
+        )
+
+
 def linear_or_itself(model: Any) -> Any:
+    require_straight(model)
     return model.linear_model_ if is_composite(model) else model
 
 
 def reduction_of(model: Any) -> Prepared[Reduction]:
+    require_straight(model)
     fitted = model.snapshot.fitted if isinstance(model, Model) else None
     if not (isinstance(fitted, Prepared) and isinstance(fitted.inner, Reduction)):
         raise TypeError(f"{model!r} has no components; pass a fitted PLS, PCA, PCR, PLSDA or PCADA")

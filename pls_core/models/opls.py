@@ -72,7 +72,7 @@ class OPLS(Regressor, Reducing):
     ---------
     n_orthogonal
         A number from 0, or "auto" to choose by cross-validation inside `fit`.
-    scale, keep, steps
+    scale, keep, steps, blocks
         As for `PLS`.
 
     Attributes
@@ -92,7 +92,8 @@ class OPLS(Regressor, Reducing):
         (p,) √p |p| / ‖p‖ for the predictive loading, over the variables in use.
     s_plot_
         (p, 2) the covariance and the correlation of each standardised variable with t.
-    coef_, intercept_, x_mean_, x_scale_, support_, n_features_in_, feature_names_in_
+    coef_, intercept_, x_mean_, x_scale_, support_, block_importance_,
+    n_features_in_, feature_names_in_
         As for `PLS`.
 
     Example
@@ -109,10 +110,12 @@ class OPLS(Regressor, Reducing):
     _: KW_ONLY
     keep: int | None = None
     steps: parts.Steps = None
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         count = _components(self.n_orthogonal)
-        return PLS(count, scale=self.scale, keep=self.keep, steps=self.steps).learner()
+        plain = PLS(count, scale=self.scale, keep=self.keep, steps=self.steps, blocks=self.blocks)
+        return plain.learner()
 
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
         data = super().dataset(X, y, sample_weight, groups)
@@ -150,6 +153,7 @@ class OPLS(Regressor, Reducing):
     y_variance_ratio_ = _y_variance_ratio
     vip_ = _vip
     s_plot_ = _s_plot
+    block_importance_ = parts.block_importance
 
 
 @dataclass(eq=False, repr=False)
@@ -161,7 +165,7 @@ class OPLSDA(Classifier, Reducing):
 
     Arguments
     ---------
-    n_orthogonal, scale, keep, steps
+    n_orthogonal, scale, keep, steps, blocks
         As for `OPLS`.
     priors
         As for `LDA`. With "equal", a small class counts as much as a large one.
@@ -173,7 +177,7 @@ class OPLSDA(Classifier, Reducing):
     n_orthogonal_, n_components_, x_scores_, x_loadings_, x_weights_, y_loadings_,
     orthogonal_scores_, orthogonal_loadings_, orthogonal_weights_, r2x_, r2x_predictive_,
     r2x_orthogonal_, r2y_, x_rotations_, x_variance_ratio_, y_variance_ratio_, vip_, s_plot_,
-    x_mean_, x_scale_, support_, n_features_in_, feature_names_in_
+    x_mean_, x_scale_, support_, block_importance_, n_features_in_, feature_names_in_
         As for `OPLS`, with the coded labels as y.
 
     Example
@@ -191,10 +195,18 @@ class OPLSDA(Classifier, Reducing):
     priors: Priors = None
     keep: int | None = None
     steps: parts.Steps = None
+    blocks: parts.Blocks = None
 
     def learner(self) -> Learner:
         count = _components(self.n_orthogonal)
-        plain = PLSDA(count, scale=self.scale, priors=self.priors, keep=self.keep, steps=self.steps)
+        plain = PLSDA(
+            count,
+            scale=self.scale,
+            priors=self.priors,
+            keep=self.keep,
+            steps=self.steps,
+            blocks=self.blocks,
+        )
         return plain.learner()
 
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
@@ -231,3 +243,4 @@ class OPLSDA(Classifier, Reducing):
     y_variance_ratio_ = _y_variance_ratio
     vip_ = _vip
     s_plot_ = _s_plot
+    block_importance_ = parts.block_importance

@@ -53,6 +53,8 @@ def titled(ax: Axes, title: str) -> Axes:
 def drawn_and_title(model: Any) -> tuple[Any, str]:
     """The model whose components are drawn, and a title if it only stands for the one given."""
     linear = linear_or_itself(model)
+    if hasattr(linear, "kernel"):
+        raise TypeError(f"{linear!r} offers no loadings; plot the PLS that it equals")
     if linear is model:
         return model, ""
     return linear, literal(f"{type(linear).__name__}, the linear model of {type(model).__name__}")

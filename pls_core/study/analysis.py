@@ -17,7 +17,7 @@ from ..validation.evaluation import evaluate
 from .chance import LEVEL, chance_of, guessed
 from .matching import matched, unusable_rows
 from .recipes import completed, model_named
-from .samples import Samples, fit_for_validation
+from .samples import Samples, fit_for_validation, with_hidden_replicates
 from .wording import counted, named
 
 _EXPLORED_SHARE = 0.95
@@ -77,7 +77,7 @@ def validated(samples: Samples, name: str, steps: Sequence[Step], components: in
     if not samples.has_classes and name not in ("auto", "pls"):
         partial = np.isnan(samples.y).reshape(len(samples), -1).any(axis=1)
         samples = samples.without(partial, f"a missing target, which --model {name} cannot take")
-    steps, samples = completed(steps, fit_for_validation(samples))
+    steps, samples = completed(steps, fit_for_validation(with_hidden_replicates(samples)))
     model, plain = model_named(name, samples, steps, components), model_named("pls", samples, steps)
     X, y, groups = samples.X, samples.named_y, samples.groups
     folds = min(DEFAULT_FOLDS, int(samples.units.max()) + 1)

@@ -57,7 +57,7 @@ def _expected(study: Study, validation: Validation, k: int) -> str:
         expect = (
             f'Expect about {own} of new samples to be given the wrong "{target}", averaged over '
             f"the classes; with this many samples, it could be up to {_at_most(samples, error):.0%}"
-            f". Guessing gets {guess} wrong."
+            f". {_guessing(guess, percent(errors(validation.guess)[k]))}"
         )
     else:
         column = samples.y.reshape(len(samples), -1)[:, k]
@@ -73,6 +73,12 @@ def _expected(study: Study, validation: Validation, k: int) -> str:
     return f"{expect} The model is not shown to beat chance ({why}), so do not rely on it."
 
 
+def _guessing(blind: str, commonest: str) -> str:
+    if blind == commonest:
+        return f"Guessing gets {blind} wrong."
+    return f"Guessing gets {blind} wrong if done at random, and {commonest} by the commonest class."
+
+
 def _at_most(samples: Samples, error: float) -> float:
     """The top of Wilson's 95% interval for a balanced error. Replicates count once."""
     sizes = np.array([len(set(samples.replicates[samples.y == c])) for c in np.unique(samples.y)])
@@ -85,6 +91,9 @@ def _at_most(samples: Samples, error: float) -> float:
 def against_plain(validation: Validation) -> list[str]:
     if validation.plain is None:
         return []
+    # Each group is one vote, and so few could not reach the level even if they all agreed.
+    if 2.0 ** (1 - (groups := len(np.unique(validation.own.groups)))) > LEVEL:
+        return [f"{groups} groups are too few to compare the model with plain PLS."]
     found = compare(validation.own, validation.plain)
     better = (found.first > found.second) == (found.statistic == "q2")
     outcome = (

@@ -59,10 +59,11 @@ def span(axis: Array) -> str:
 
 
 def unusable_rows(model: Any, X: Frame) -> Array:
-    """(n,) True for a row that is empty, or has gaps that the model cannot fill."""
+    """(n,) True for a row that is empty, or has an infinite cell or gaps the model cannot fill."""
     gaps = np.isnan(X.cells)
     copes = takes_gaps(getattr(model, "best_model_", model))
-    return np.asarray(gaps.all(axis=1) if copes else gaps.any(axis=1))
+    incomplete = gaps.all(axis=1) if copes else gaps.any(axis=1)
+    return np.asarray(incomplete | np.isinf(X.cells).any(axis=1))
 
 
 def _on_axis(wanted: Array, given: Array) -> Array:

@@ -23,7 +23,10 @@ def predictions(saved: Any, X: Frame, names: Array) -> dict[str, list[Any]]:
     """A row that cannot be predicted keeps its place, with None in each answer."""
     usable = ~unusable_rows(model_of(saved), X)
     if not usable.all():
-        problem = f"missing cells that the model cannot fill, in {named(names[~usable], 50)}"
+        infinite = "infinite or " * bool(np.isinf(X.cells).any())
+        problem = (
+            f"{infinite}missing cells that the model cannot fill, in {named(names[~usable], 50)}"
+        )
         if not usable.any():
             raise ValueError(f"every row has {problem}; complete them")
         warn(UserWarning(f"there is no prediction for rows with {problem}"))

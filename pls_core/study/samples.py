@@ -13,6 +13,7 @@ from ..core.targets import by_first_appearance
 from ..core.tasks import Task
 from ..linalg.arrays import Array
 from .frame import Frame, Series
+from .replicates import by_likeness, by_name, joined
 from .wording import counted, named
 
 TASKS = REGRESSION, CLASSIFICATION, EXPLORATION = "regression", "classification", "exploration"
@@ -99,14 +100,15 @@ def samples_of(table: Any, task: str, groups: str | None = None) -> Samples:
     notes, labels = list(table.notes), None
     if groups is not None:
         X, labels = _group_labels(table, X, groups)
+    _require_finite(X.cells, X.columns, names)
     copies = find_copies(Dataset.of(Task, X.cells, None, None, None, False))
-    replicates = _joined(_codes(names), np.arange(len(X)) if copies is None else copies)
+    replicates = joined(_codes(names), np.arange(len(X)) if copies is None else copies)
     if (count := int(replicates.max()) + 1) < len(X):
         notes.append(
             f"Rows that share a name, or are copies, count as replicates and stay in one fold: "
             f"{len(X):,} rows of {counted(count, 'sample')}."
         )
-    units = replicates if labels is None else _joined(replicates, _codes(labels))
+    units = replicates if labels is None else joined(replicates, _codes(labels))
     if labels is not None:
         notes.append(
             f'Rows with the same "{groups}" stay in one fold: '
@@ -114,6 +116,8 @@ def samples_of(table: Any, task: str, groups: str | None = None) -> Samples:
         )
     targets = tuple(table.target_names or ())
     y = _target(table.y, targets, task)
+    if y is not None and y.dtype.kind == "f":
+        _require_finite(y.reshape(len(y), -1), targets, names)
     samples = Samples(X, names, table.axis, targets, y, replicates, units, tuple(notes))
     samples = samples.without(np.isnan(X.cells).all(axis=1), "no measurements")
     if task == EXPLORATION:
@@ -122,11 +126,41 @@ def samples_of(table: Any, task: str, groups: str | None = None) -> Samples:
     return samples.without(blank.reshape(len(samples), -1).all(axis=1), f"no {named(targets)}")
 
 
+def with_hidden_replicates(samples: Samples) -> Samples:
+    """With the rows of one sample in one fold, although their names differ."""
+    stems = joined(samples.replicates, by_name(samples.names, samples.y))
+    samples = _regrouped(samples, stems, "whose names are blank or differ only in a suffix")
+    alike = by_likeness(samples.X.cells, samples.y, stems, samples.axis is not None)
+    return _regrouped(samples, alike, "that are far more alike than other rows")
+
+
+def _regrouped(samples: Samples, replicates: Array, which: str) -> Samples:
+    if replicates.max() == samples.replicates.max():
+        return samples
+    grown = (
+        np.bincount(replicates)[replicates] > np.bincount(samples.replicates)[samples.replicates]
+    )
+    example = named(samples.names[replicates == replicates[grown.argmax()]], 4)
+    return replace(samples, replicates=replicates, units=joined(replicates, samples.units)).noting(
+        f"Rows with the same target {which}, such as {example}, count as replicates and stay in "
+        f"one fold: {len(samples):,} rows of {counted(int(replicates.max()) + 1, 'sample')}."
+    )
+
+
+def _require_finite(cells: Array, columns: Sequence[str], names: Array) -> None:
+    rows, places = np.nonzero(np.isinf(cells))
+    if len(rows):
+        raise ValueError(
+            f"there is an infinite value for {named(names[rows])}, in "
+            f"{named(columns[place] for place in places.tolist())}; correct it, or empty the cell"
+        )
+
+
 def fit_for_validation(samples: Samples) -> Samples:
     """Less any class too small to validate. What cannot be validated at all is refused."""
     if (count := int(samples.replicates.max()) + 1) < _LEAST_SAMPLES:
         raise ValueError(
-            f"there are only {counted(count, 'usable sample')} (rows that share a name count "
+            f"there are only {counted(count, 'usable sample')} (replicates count "
             f"once), too few to validate a model; measure at least {_LEAST_SAMPLES}"
         )
     if samples.units.max() == 0:
@@ -210,17 +244,3 @@ def _codes(labels: Any) -> Array:
     numbers: dict[object, int] = {}
     keys = (_label(label) or row for row, label in enumerate(labels))
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def _joined(first: Array, second: Array) -> Array:
-    """The smallest sets of rows that part neither kind of unit."""
-    joined = np.arange(len(first))
-    while True:
-        before = joined
-        for codes in (first, second):
-            least = np.full(codes.max() + 1, len(joined))
-            np.minimum.at(least, codes, joined)
-            joined = least[codes]
-        if (joined == before).all():
-            return by_first_appearance(joined)
-        joined = joined[joined]

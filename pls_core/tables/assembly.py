@@ -85,7 +85,7 @@ def _column_names(frame: Frame) -> list[str]:
 
 def _key(frame: Frame, names: list[str], options: Options) -> int | None:
     if options.ids is None:
-        return name_column(frame, options.targets)
+        return name_column(frame, (*options.targets, *options.keep.intersection(frame.names)))
     if options.ids not in names:
         raise ValueError(
             f'ids="{options.ids}" is no column; {roles.near_names(options.ids, names)}'
@@ -113,7 +113,9 @@ def _checked_target(
     if home.is_numeric(column):
         roles.require_numbers(home, column, name, samples)
         if "none" not in options.missing_values:
-            roles.require_real_zeros(values, name, samples)
+            roles.require_no_codes(values, name, samples)
+    else:
+        roles.require_one_spelling(values, name)
     empty = np.isnan(values) if values.dtype == float else np.equal(values, objects([None]))
     lacking = [samples[row] for row in np.flatnonzero(empty)]
     return [f'"{name}" is missing for {quoted(lacking, 20)}.'] if lacking else []

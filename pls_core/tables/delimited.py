@@ -19,6 +19,7 @@ from .frame import Frame, objects, parsed
 from .header import Row, ends, find_layout
 from .notation import is_number
 from .options import Options
+from .ragged import Ragged
 
 _CHUNK = 2**19  # characters
 _HEAD_LINES = 1000
@@ -47,12 +48,14 @@ def read_delimited(path: Path, options: Options, labelled: bool = True) -> Frame
                 break
         layout = find_layout(head, options.targets, labelled)
         body = Body.of(layout, head[layout.start :], options, commas_likely=delimiter == ";")
-        parts, cells = [], 0
+        parts, cells, ragged = [], 0, Ragged(len(layout.header))
         for text in chain(["\n".join(lines[stops[layout.start] :])], chunks):
-            parts.append(_parse(text, delimiter, body))
+            parts.append(_parse(text, delimiter, body, ragged))
+            ragged.note_endings(text, delimiter)
             cells += parts[-1][0].size
             limits.require_within(cells, limits.CELLS, "cells")
     frame = body.frame(parts)
+    ragged.require_whole(len(frame))
     guessed = not options.encoding and not encoding.startswith("utf")
     return frame.noting(f"Text was read as {encoding}.") if guessed else frame
 
@@ -130,12 +133,12 @@ def _delimiter(lines: list[str]) -> str:
     return max(present, key=merit, default=",")
 
 
-def _parse(text: str, delimiter: str, body: Body) -> Part:
+def _parse(text: str, delimiter: str, body: Body, ragged: Ragged) -> Part:
     """At once if the lines are ordinary, or are so but for gaps; otherwise cell by cell."""
     for gaps in (False, True):
         with contextlib.suppress(ValueError):
             return _at_once(text, delimiter, body, gaps)
-    return body.parse(map(_stripped, _reader(text.split("\n"), delimiter)))
+    return body.parse(map(ragged.noted, map(_stripped, _reader(text.split("\n"), delimiter))))
 
 
 def _at_once(text: str, delimiter: str, body: Body, gaps: bool) -> Part:

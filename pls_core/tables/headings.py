@@ -37,7 +37,7 @@ SUMMARY = re.compile(
 )
 SPECTRAL = _words(r"spec\w*|abs\w*|refl\w*|[nm]?ir|vis|uv|raman|band")
 
-_NUMBER = re.compile(rf"(?:^-)?{UNSIGNED_NUMBER}")
+_NUMBER = re.compile(rf"(?:(?<!\S)-)?{UNSIGNED_NUMBER}")
 _FEWEST = 3
 _FEWEST_LABELLED = 8  # "PC 32", "PC 34", "PC 36" are three lipids
 _LONG = 100  # so many consecutive whole numbers are more often nanometres than samples

@@ -17,6 +17,7 @@ class Options:
     decimal: str | None = None
     ids: str | None = None
     encoding: str | None = None
+    keep: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.samples not in (None, "rows", "columns"):

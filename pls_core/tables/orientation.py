@@ -17,6 +17,8 @@ from .notation import is_number
 from .options import Options, matches
 
 _CLASSES = re.compile(r"(group|class|label|condition|treatment|type|phenotype)(e?s)?", re.I)
+_SAMPLE_NAME = re.compile(r"\d|^$|blank|qc|pool|control|ctrl|ref|st(andar)?d|sample", re.I)
+_FEWEST_TO_COMPARE = 10
 _SOME = 300  # rows or columns that are enough to judge by
 
 
@@ -44,6 +46,8 @@ def has_samples_in_columns(frame: Frame, options: Options, metadata: Frame | Non
     if any(name in labels for name in options.targets):
         return True
     if any(name in frame.names for name in (*options.targets, options.ids) if name):
+        return False
+    if options.keep and options.keep.issubset(frame.names):
         return False
     if any(name in down for name in options.targets):
         return True
@@ -174,6 +178,8 @@ def turned(frame: Frame, options: Options) -> Frame:
         for row, word in frame.words(column).items():
             spelt.setdefault(len(leading) + row, objects([None] * len(columns)))[sample] = word
     notes = ["The samples are in columns."]
+    if len(ends := leading.get("sample", [])) > 1:
+        notes.append(f'Taken as samples: {quoted(ends[:-1], 8)}, and last "{ends[-1]}".')
     if passed:
         unused = headings.distinct(frame.names)
         notes.append(f"These columns are not samples: {quoted([unused[c] for c in passed], 20)}.")
@@ -205,4 +211,30 @@ def _sample_columns(frame: Frame, key: int, options: Options) -> list[int]:
             continue
         if frame.is_numeric(column):
             kept.append(column)
-    return kept
+    return _without_unlike(frame, kept)
+
+
+def _without_unlike(frame: Frame, columns: list[int]) -> list[int]:
+    """Less any at either end that is neither named as the samples are, nor has values like them."""
+    numbered = [c for c in columns if _SAMPLE_NAME.search(frame.names[c])]
+    if len(numbered) < max(3, len(columns) / 2) or len(frame) < _FEWEST_TO_COMPARE:
+        return columns
+    rows = frame.numbers[:: -(-len(frame) // _SOME)]
+    rows = np.nan_to_num(rows, posinf=0, neginf=0)
+    samples = rows[:, numbered[:_SOME]].T
+    profile = np.median(samples, axis=0)
+    agree = np.median([_agreement(sample, profile) for sample in samples]) > 0.7
+
+    def is_unlike(values: Array) -> bool:
+        counted = not (values % 1).any() and (samples % 1).any(axis=1).all()
+        beyond = not samples.min() <= np.median(values) <= samples.max()
+        return bool(counted or beyond or (agree and _agreement(values, profile) < 0.3))
+
+    return [c for c in columns if numbered[0] <= c <= numbered[-1] or not is_unlike(rows[:, c])]
+
+
+def _agreement(first: Array, second: Array) -> float:
+    """The correlation of their ranks."""
+    ranks = (np.searchsorted(np.sort(values), values) for values in (first, second))
+    a, b = (rank - rank.mean() for rank in ranks)
+    return float(a @ b / (np.sqrt((a @ a) * (b @ b)) or 1))

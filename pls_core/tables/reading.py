@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ..core.names import quoted
 from .assembly import assemble
 from .body import without_margins
@@ -31,6 +33,7 @@ def read_table(
     decimal: str | None = None,
     ids: str | None = None,
     encoding: str | None = None,
+    keep: str | Sequence[str] | None = None,
 ) -> Table:
     """Read an exported table. Where two readings are plausible, the error names the option to set.
 
@@ -42,11 +45,12 @@ def read_table(
         variables: globs for the names of the columns of X.
         exclude: globs for names to keep out of X.
         missing_values: text or numbers that stand for a missing cell. 0 never applies to X.
-            "none" says that the zeros of a target are real.
+            "none" says that a target's zeros, and values such as -999, are real.
         sheet: the sheet that holds the measurements.
         decimal: "." or ",", for numbers such as 1,234.
         ids: the column that names the samples.
         encoding: for text that is not UTF-8, UTF-16 or Western European.
+        keep: names that belong in X wherever they occur, even if they look like identifiers.
 
     Example:
         >>> from pathlib import Path
@@ -58,6 +62,7 @@ def read_table(
     """
     wanted, unwanted, missing = map(as_texts, (variables, exclude, missing_values))
     options = Options(as_texts(target), samples, wanted, unwanted, missing, decimal, ids, encoding)
+    options = replace(options, keep=frozenset(as_texts(keep)))
     path = Path(path)
     with blaming(path):
         kind = kind_of(path)
@@ -70,7 +75,7 @@ def read_table(
     if second is not None and sheets and second.samefile(path):
         metadata = second = None
     beside = None if second is None else _read_metadata(second, options)
-    with blaming(path):
+    with blaming(path), np.errstate(invalid="ignore"):  # a cell may be infinite
         if sheets:
             name = None if metadata is None or second else str(metadata)
             frame, beside = _from_workbook(sheets, sheet, name, beside, options)

@@ -1,6 +1,7 @@
 """Which columns are predictors, which are targets, and what is wrong with their cells."""
 
 import difflib
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,9 @@ from .notation import Notation, is_number
 from .options import Options, matches
 
 _FEWEST_LEVELS = 4  # fewer different values are codes or doses, of which zero may well be one
+_NINES = [sign * (10**n - less) for sign in (1, -1) for n in range(2, 8) for less in (1, 0.1, 0.01)]
+_CODES = (0, -1, -9, *_NINES)
+_GENOTYPE = re.compile(r"(?:([a-z])\1)+")  # "Aa" is not "AA"
 
 
 def predictors(
@@ -25,8 +29,16 @@ def predictors(
             raise ValueError(f'variables="{glob}" matches nothing; {near_names(glob, names)}')
     free = [c for c, name in enumerate(names) if c not in taken]
     free = [c for c in free if not (options.exclude and matches(names[c], options.exclude))]
+    kept = {c for c in free if names[c] in options.keep}
     if options.variables:
-        return [c for c in free if matches(names[c], options.variables)], []
+        return [c for c in free if c in kept or matches(names[c], options.variables)], []
+    columns, notes = _measurements(frame, names, free, kept)
+    return sorted({*columns, *kept}), notes
+
+
+def _measurements(
+    frame: Frame, names: list[str], free: list[int], kept: set[int]
+) -> tuple[list[int], list[str]]:
     free = [c for c in free if c >= (frame.described or 0)]
     usable = {c: names[c] for c in free if frame.is_numeric(c) or is_number(names[c])}
     if blocks := headings.axis_blocks(usable):
@@ -36,7 +48,7 @@ def predictors(
     measured = [c for c in usable if not frame.is_empty(c)]
     if any(frame.names):  # a column that a header leaves blank is an index or a margin
         measured = [c for c in measured if frame.names[c]]
-    counted = {c for c in measured if is_bookkeeping(frame, c)}
+    counted = {c for c in measured if c not in kept and is_bookkeeping(frame, c)}
     note = f"Taken as identifiers, dates or totals: {quoted([names[c] for c in sorted(counted)])}."
     return [c for c in measured if c not in counted], [note] if counted else []
 
@@ -84,13 +96,29 @@ def missing_numbers(options: Options) -> list[float]:
     return [number for number in numbers if number is not None and number == number]
 
 
-def require_real_zeros(values: Array, name: str, samples: Sequence[str]) -> None:
-    """Laboratories write 0 for "not measured". It shows as a gap wider than the other values."""
-    others = values[np.isfinite(values) & (values != 0)]
-    zeros = np.flatnonzero(values == 0).tolist()
-    if zeros and len(np.unique(others)) >= _FEWEST_LEVELS and others.min() > np.ptp(others):
-        raise ValueError(
-            f'"{name}" is 0 for {quoted([samples[row] for row in zeros])}, far from its other '
-            f"values ({others.min():g} to {others.max():g}); pass missing_values=0 if those were "
-            'not measured, or missing_values="none" if they are real'
-        )
+def require_no_codes(values: Array, name: str, samples: Sequence[str]) -> None:
+    """Laboratories write 0 or -999 for "not measured". It shows as a gap wider than the rest."""
+    for code in np.intersect1d(values, _CODES).tolist():
+        others = values[np.isfinite(values) & ~np.isin(values, [code, *_NINES])]
+        if len(np.unique(others)) < (2 if code in _NINES else _FEWEST_LEVELS):
+            continue
+        low, high = others.min(), others.max()
+        gap = max(low - code, code - high if code else 0)
+        if gap > high - low or (code in _NINES and code < 0 <= low):
+            rows = np.flatnonzero(values == code).tolist()
+            raise ValueError(
+                f'"{name}" is {code:.15g} for {quoted([samples[row] for row in rows])}, far from '
+                f"its other values ({low:g} to {high:g}); pass missing_values={code:.15g} if "
+                'those were not measured, or missing_values="none" if they are real'
+            )
+
+
+def require_one_spelling(labels: Array, name: str) -> None:
+    first: dict[str, str] = {}
+    for label in dict.fromkeys(filter(None, labels.tolist())):
+        plain = "".join(label.casefold().split())
+        if first.setdefault(plain, label) != label and not _GENOTYPE.fullmatch(plain):
+            raise ValueError(
+                f'"{name}" has both "{first[plain]}" and "{label}", which differ only in case or '
+                "spacing; spell them alike in the file, or rename one if they are two classes"
+            )

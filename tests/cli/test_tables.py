@@ -220,3 +220,40 @@ def test_equal_classes_are_measured_against_a_blind_guess(write, run):
     write(X=GRAIN.X[:12] + np.outer(np.arange(12) % 2, AXIS % 3), kind=["a", "b"] * 6)
     out, _ = run("fit", "t.csv", "--target", "kind", *QUICK)
     assert "about 0.0%" in out and "up to 24%" in out and "Guessing gets 50.0%" in out
+
+
+def test_a_models_variable_is_never_taken_for_an_identifier(write, run):
+    X = np.column_stack([np.arange(40) * 7 % 31 + 40, GRAIN.X[:, :2]])
+    headers, new = ["age", "b", "c"], np.column_stack([[50, 51, 52, 53], X[:4, 1:]])
+    write("new.csv", new, list("abcd"), headers, fat=GRAIN.y[:4])
+    write(X=X, headers=headers, fat=GRAIN.y)
+    data, _ = run(
+        "fit", "t.csv", "--target", "fat", *QUICK, "--test", "new.csv", "-o", "m.npz", "--json"
+    )
+    expected = PLS().fit(X, GRAIN.y).predict(new)
+    rmse = np.sqrt(np.mean((expected - GRAIN.y[:4]) ** 2))
+    assert data["targets"]["fat"]["test"]["rmse"] == pytest.approx(rmse)
+    rows = run("predict", "m.npz", "new.csv", "--json")[0]["predictions"]
+    assert [row["fat"] for row in rows] == pytest.approx(expected)
+
+
+def test_an_infinite_cell_is_named_and_costs_only_its_own_prediction(model, write, run):
+    X = GRAIN.X.copy()
+    X[2, 3] = np.inf
+    data, err = run("predict", model, write("new.csv", X, fat=GRAIN.y), "--json")
+    found, expected = (
+        [row["fat"] for row in data["predictions"]],
+        PLS().fit(GRAIN.X, GRAIN.y).predict(GRAIN.X),
+    )
+    assert found.pop(2) is None and found == pytest.approx(np.delete(expected, 2))
+    assert (
+        '"s2"' in err and '"s2", in "1220"' in run("fit", "new.csv", "--target", "fat", code=1)[1]
+    )
+
+
+def test_two_groups_are_too_few_to_compare_and_each_guess_is_named(write, run):
+    kind = ["a"] * 14 + ["b"] * 6 + ["a"] * 6 + ["b"] * 14
+    write(kind=kind, day=["mon"] * 20 + ["tue"] * 20)
+    out, _ = run("fit", "t.csv", "--target", "kind", "--groups", "day")
+    assert "2 groups are too few to compare" in out and "cannot be told" not in out
+    assert "50.0% wrong if done at random, and 70.0% by the commonest" in out

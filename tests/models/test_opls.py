@@ -180,3 +180,13 @@ def test_plsda_matches_ropls(sacurine):
     assert_close(model.vip_, theirs["vip"])
     assert_close(model.x_variance_ratio_, theirs["model"]["R2X"])
     assert_close(model.y_variance_ratio_, theirs["model"]["R2Y"])
+
+
+@pytest.mark.parametrize("orthogonal, plain", [(OPLS, PLS), (OPLSDA, PLSDA)])
+def test_blocks_are_weighted_as_in_pls(orthogonal, plain):
+    X = np.random.default_rng(0).normal(size=(40, 12))
+    y, blocks = (X[:, 0] + X[:, 5] > 0).astype(int), {"a": range(2), "b": range(2, 12)}
+    own, other = orthogonal(1, blocks=blocks).fit(X, y), plain(2, blocks=blocks).fit(X, y)
+    np.testing.assert_allclose(own.coef_, other.coef_)
+    assert own.block_importance_ == pytest.approx(other.block_importance_)
+    assert not np.allclose(own.coef_, orthogonal(1).fit(X, y).coef_)

@@ -297,3 +297,62 @@ def test_a_label_row_is_a_target_whichever_end_has_the_names(save, way):
     table = read_table(save(text([row[way] for row in rows])), "kind")
     assert table.y[way].tolist() == [*"xxyy"] and table.variable_names == ("Ala", "Gly")
     assert table.X[way].tolist() == [[1.5, 9], [2, 7.5], [3, 8], [4, 6]]
+
+
+def columns_text(**columns):
+    return text([list(columns), *zip(*columns.values())])
+
+
+def test_a_column_is_an_identifier_by_its_name_and_values_together(save):
+    random, rows = np.random.default_rng(0), np.arange(40)
+    measured = {"dose": 5 * (rows + 1) ** 2, "count": random.poisson(45000, 40)}
+    measured |= {name: random.poisson(50, 40) for name in ("ID1", "NO", "Cell number")}
+    labels = {"LIMS": random.permutation(40) + 500100, "When": 45000 + rows // 3}
+    labels |= {"Batch": random.integers(3, 9, 40), "Tray no": random.permutation(40) // 4}
+    table = read_table(save(columns_text(**measured, **labels, y=random.normal(size=40))), "y")
+    assert table.variable_names == tuple(measured) and not table.named
+
+
+@pytest.mark.parametrize("code", [-999, 9999, -99.9, 999999])
+def test_a_code_for_not_measured_stops_the_run(save, code):
+    path = save(with_cell(code, column=1))
+    with pytest.raises(ValueError, match=f"Blé C.*missing_values={code} "):
+        read_table(path, "fat")
+    expected = np.where(np.arange(9) == 2, np.nan, FAT)
+    np.testing.assert_array_equal(read_table(path, "fat", missing_values=code).y, expected)
+    assert read_table(path, "fat", missing_values="none").y[2] == code
+
+
+def test_labels_that_differ_only_in_case_or_spacing_stop_the_run_unless_genotypes(save):
+    for other in ("type 1", "Type1"):
+        with pytest.raises(ValueError, match=f'"Type 1" and "{other}".*spell them alike'):
+            read_table(save(text(with_column("kind", ["Type 1", other, "B"] * 3))), "kind")
+    genotypes = ["AA", "Aa", "aa"] * 3
+    assert read_table(save(text(with_column("kind", genotypes))), "kind").y.tolist() == genotypes
+
+
+def test_a_labelled_axis_may_cross_zero(save):
+    shifts = (np.arange(12) / 2 - 2).tolist()
+    table = read_table(
+        save(text([["Sample", "fat", *(f"ppm {s}" for s in shifts)], *ROWS[1:]])), "fat"
+    )
+    assert table.axis.tolist() == shifts
+
+
+def test_a_short_row_is_refused_unless_the_file_always_omits_trailing_blanks(save):
+    rows = [["Sample", "fat", *"abcdefghijkl"], *ROWS[1:-1], ROWS[-1][:-3]]
+    for second in (ROWS[1], [*ROWS[1][:-1], ""]):
+        with pytest.raises(ValueError, match="Blé I.*11 of 14 cells"):
+            read_table(save(text([rows[0], second, *rows[2:]])), "fat")
+    table = read_table(save(text([rows[0], ROWS[1][:-1], *rows[2:]])), "fat")
+    assert np.isnan(table.X).sum(axis=1).tolist() == [1, 0, 0, 0, 0, 0, 0, 0, 3]
+
+
+def test_an_annotation_unlike_the_samples_beside_it_is_no_sample(save):
+    random = np.random.default_rng(0)
+    levels = random.lognormal(6, 1.5, 50)
+    samples = {name: random.poisson(levels) for name in ("S1", "S2", "S3", "S4", "liver")}
+    genes, lengths = [f"g{row}x" for row in range(50)], random.integers(300, 3000, 50)
+    table = read_table(save(columns_text(gene=genes, len=lengths, **samples)))
+    assert table.sample_names == tuple(samples)
+    assert 'not samples: "len"' in " ".join(table.notes)
