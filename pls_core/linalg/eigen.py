@@ -15,7 +15,7 @@ _POLISH = 8
 # Eigenvalues that these squarings have not separated go to a full decomposition.
 _SQUARINGS_BETWEEN_CHECKS = (5, 2, 2, 2, 3)
 # Two vectors at a time are the fewest that reveal a repeated eigenvalue. Wide blocks repay packing.
-_NARROW, _WIDE, _MOST_FOR_NARROW = 2, 16, 30
+_NARROW, _WIDE, _MOST_FOR_NARROW = 2, 16, 64
 _SPEEDING_UP = 2.5  # how much faster later steps gain digits than the first ones
 
 

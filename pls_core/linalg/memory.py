@@ -15,6 +15,10 @@ COPY_FOR_A_FIT = 3 * MEBIBYTE  # a larger X is never copied whole
 COPY_FOR_FOLDS = 48 * MEBIBYTE
 FOLD_MOMENTS = 128 * MEBIBYTE
 
+# glibc hands back to the system any block larger than the largest freed so far, up to 32 MiB (see
+# mallopt(3)), and each batch would then fault its pages in afresh. This block is never touched.
+np.empty(31 * MEBIBYTE)
+
 
 def chunks(count: int, cells_each: float, budget: float | None = None) -> Iterator[slice]:
     """Cut range(count) into near-equal slices that each fit the budget (a batch, by default)."""

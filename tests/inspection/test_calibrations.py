@@ -139,8 +139,8 @@ def test_responses_that_were_not_measured_have_no_residual():
 
 def test_models_without_components_or_coefficients_are_refused():
     X, y = latent(30, 6, 0)
-    for model, target in (KernelPLS(2), y), (LDA(), y > 0):
-        with pytest.raises(TypeError, match="has no components"):
+    for model, target, lack in (KernelPLS(2), y, "no loadings"), (LDA(), y > 0, "no components"):
+        with pytest.raises(TypeError, match=lack):
             diagnose(model.fit(X, target), X, target)
     model = AutoPLS().fit(X, y)
     for function in bootstrap, jackknife:

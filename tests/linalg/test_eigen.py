@@ -27,7 +27,7 @@ def test_a_tie_resolves_alike_alone_and_in_a_batch():
     assert_close(dominant_vectors(matrices[:1]), together[:1], 1e-5)
 
 
-@pytest.mark.parametrize("copies, wanted", [(3, 4), (40, 25), (40, 35)])
+@pytest.mark.parametrize("copies, wanted", [(3, 4), (40, 25), (80, 70)])
 def test_krylov_gives_up_on_more_equal_eigenvalues_than_a_block_can_find(copies, wanted):
     values = np.concatenate([np.ones(copies), 0.5 ** np.arange(1, 901 - copies)])
     assert krylov_eigenpairs(lambda block: block * values, 900, wanted, 450) is None
