@@ -1,5 +1,6 @@
 """The array types, and a few operations that NumPy lacks."""
 
+import math
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ class NonFinite(ValueError):
 
 
 def require_finite(sums: Array) -> None:
-    if not np.isfinite(sums).all():
+    if not (math.isfinite(sums.item()) if sums.size == 1 else np.isfinite(sums).all()):
         raise NonFinite
 
 

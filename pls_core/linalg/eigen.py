@@ -1,5 +1,6 @@
 """Leading eigenvectors of symmetric, positive semi-definite matrices."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -22,9 +23,9 @@ _SPEEDING_UP = 2.5  # how much faster later steps gain digits than the first one
 def dominant_vectors(matrices: Array) -> Array:
     """(B, q, q) -> (B, 1, q), of unit length. Ties resolve the same way on every route."""
     fits, q, _ = matrices.shape
-    if fits * (q * q + 25) < 1200 and np.isfinite(matrices).all():
+    if fits * (q * q + 25) < 1200 and math.isfinite(np.vdot(matrices, matrices)):
         values, vectors = np.linalg.eigh(matrices)
-        if (values[:, -2] < (1 - tolerances.TIE) * values[:, -1]).all():
+        if all(next_ < (1 - tolerances.TIE) * top for next_, top in values[:, -2:].tolist()):
             return vectors[:, None, :, -1]
     powers = _separated_powers(matrices)
     start = (diagonal(powers) * (1 - 1e-5 * np.arange(q))).argmax(axis=1)

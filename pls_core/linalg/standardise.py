@@ -83,10 +83,11 @@ def standardise(table: Array, weights: Array | None, power: float) -> tuple[Arra
     # Subtracting one of the fit's own rows leaves a constant column exactly zero.
     if weights is None:
         weights, shift = np.ones((1, 1, table.shape[1])), table[:, :1].astype(float)
+        count = np.array([[[float(table.shape[1])]]])
     else:
         heaviest = weights.argmax(axis=2, keepdims=True)
         shift = np.take_along_axis(table, heaviest, axis=1).astype(float)
-    count = weights.sum(axis=2, keepdims=True)
+        count = weights.sum(axis=2, keepdims=True)
     Z = table - shift
     mean = weights @ Z / count
     Z -= mean

@@ -51,7 +51,7 @@ class SparsePls(Linear):
             strengths = _strengths(C.columns, keep, keep_y)  # C v
             w = _soft(strengths, keep)
             p, Yt = run.add(run.orthogonalised(w), C)
-            C.subtract(p, Yt.mT)  # C - (t't) p q'
+            C.subtract(p, Yt)  # C - (t't) p q'
             if careful and not run.full:
                 C = CrossProduct(run.columns)
             weights.append(w)

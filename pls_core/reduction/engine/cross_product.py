@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...linalg import tolerances
+from ...linalg import memory, tolerances
 from ...linalg.arrays import Array
 from ...linalg.eigen import dominant_vectors
 from ...linalg.operator import Operator
@@ -20,7 +20,7 @@ class CrossProduct:
 
     def subtract(self, left: Array, right: Array, image: Array | None = None) -> None:
         """C -= left right'. `image` is the metric of `left`, if the caller has it."""
-        self.columns = self.columns - left * right
+        self.columns = self.columns - right.mT * left
 
     def along(self, image: Array) -> Array:
         """(B, 1, q) C'v, given the metric of v."""
@@ -28,6 +28,14 @@ class CrossProduct:
         return product
 
     along_direction = along  # C'b, for a direction orthogonal to all that has been subtracted
+
+
+class FewCells(CrossProduct):
+    """Several responses, where C is so small that calls cost more than arithmetic."""
+
+    def dominant(self) -> Array:
+        vector: Array = dominant_vectors(self.columns @ self.columns.mT) @ self.columns
+        return vector
 
 
 class ManyResponses(CrossProduct):
@@ -87,4 +95,6 @@ def cross_product(columns: Array, operator: Operator, most: int) -> CrossProduct
         columns = np.asarray(np.linalg.qr(columns, mode="r"))
     if columns.shape[1] == 1:
         return CrossProduct(columns)
+    if operator.lifted_parts == 1 and columns.size * (columns.shape[1] + 20) < 4 * memory.SMALL:
+        return FewCells(columns)
     return ManyResponses(columns, operator, most)

@@ -61,7 +61,7 @@ class Extraction:
         """Keep the component with scores t = Z b. Returns p = Z't / t't, and Y't."""
         k, d = self._found, self._d
         t: Array | None
-        this = np.s_[:, k : k + 1]
+        this = slice(None), slice(k, k + 1)
         if self._exact:
             b, Zt, t, tt, self._covariances[this] = self._exact.step(b, self._directions[:, :k])
         else:
@@ -115,7 +115,7 @@ class Extraction:
             real &= energy > operator.x.storage_noise
         if self._floor:
             real &= resolution > self._floor
-        counts, sound = np.full(len(Yt), self._most), np.ones(len(Yt), bool)
+        counts, sound = np.array([self._most] * len(Yt)), np.array([True] * len(Yt))
         y_loadings = Yt / (energy * self._unit)
         found = Components(
             directions, self._loadings, y_loadings, energy, self._scores, counts, sound
