@@ -8,7 +8,6 @@ import warnings
 from itertools import product
 
 import numpy as np
-from pyopls import OPLS
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import balanced_accuracy_score
 
@@ -23,6 +22,8 @@ ORTHOGONAL, FOLDS, PERMUTATIONS, PEER_PERMUTATIONS = 2, 7, 999, 30
 
 def peer_held_out(X, y, folds):
     """pyopls only filters X. The one component that follows is in NumPy, which is quickest."""
+    from pyopls import OPLS
+
     predicted = np.empty(len(y))
     for train, test in folds:
         known, mean = X[train], y[train].mean()

@@ -123,9 +123,7 @@ GROWTH = {
     **both("Search of 4", partial(fit, SEARCH), (2000, 100), (60, 1000)),
     **both("OPLSDA fit", partial(fit, pc.OPLSDA(), classes=2), (2000, 100), (60, 2000)),
     # Left to choose, it searches up to ten times as many components on one table as on another.
-    **both(
-        "SparsePLSDA() fit", partial(fit, pc.SparsePLSDA(), classes=3), (2000, 100), (60, 1000)
-    ),
+    **both("SparsePLSDA() fit", partial(fit, pc.SparsePLSDA(), classes=3), (2000, 100), (60, 1000)),
     **both("PLS(10) in blocks", in_blocks, (10000, 100), (100, 10000)),
     **both(
         "stability", partial(inspected, pc.stability, pc.SparsePLS(2, 10)), (300, 100), (60, 500)
