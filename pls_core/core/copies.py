@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..linalg import blocks, memory
-from ..linalg.arrays import Array, Source
+from ..linalg.arrays import Array, Source, first_rows
 from .dataset import Dataset
 from .targets import by_first_appearance
 
@@ -24,7 +24,7 @@ def find_copies(data: Dataset) -> Array | None:
     if units.max() + 1 == data.n:
         return None
     used = data.row_weights > 0
-    distinct = np.flatnonzero(used)[np.unique(units[used], return_index=True)[1]]
+    distinct = np.flatnonzero(used)[first_rows(units[used])]
     if len(distinct) == used.sum() or _could_coincide(X, np.sort(distinct)):
         return None
     return by_first_appearance(np.where(used, units, -1 - np.arange(data.n)))

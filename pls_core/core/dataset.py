@@ -138,7 +138,11 @@ class Dataset(Schema):
         if self.weights is None or self.weights.all():
             return self
         rows = np.flatnonzero(self.weights)
+        return self.some_rows(rows, self.weights[rows])
+
+    def some_rows(self, rows: Array, weights: Array) -> "Dataset":
+        """These rows, given in rising order, with these weights."""
+        if len(rows) == self.n:
+            return self.reweighted(weights)
         groups = None if self.groups is None else by_first_appearance(self.groups[rows])
-        return Dataset(
-            self.columns, self.task, self.X[rows], self.y[rows], self.weights[rows], groups
-        )
+        return Dataset(self.columns, self.task, self.X[rows], self.y[rows], weights, groups)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..linalg import memory
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, first_rows
 from .copies import identical_rows
 from .dataset import Dataset
 from .errors import warn
@@ -74,7 +74,7 @@ def merged_folds(folds: Folds, data: Dataset, seed: int, stratify: bool = True) 
     if units is None:
         return None
     units, used = by_first_appearance(units), data.row_weights > 0
-    leaders = np.unique(units[used], return_index=True)[1]
+    leaders = first_rows(units[used])
     most = len(leaders) // 2
     if stratify:
         most = min(most, max(2, np.sort(np.bincount(data.y[used][leaders], minlength=2))[-2]))
@@ -123,7 +123,7 @@ def _deal(
     total = int(units.max()) + 1
     if total != len(units):
         # The first row with weight stands for its unit.
-        leaders = np.sort(leaders[np.unique(units[leaders], return_index=True)[1]])
+        leaders = np.sort(leaders[first_rows(units[leaders])])
     if len(leaders) < 2:
         raise ValueError(
             "all the rows are in one group, so none can be held out; give at least two groups"

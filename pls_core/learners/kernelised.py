@@ -10,7 +10,7 @@ from ..core.dataset import Dataset, Schema
 from ..core.learner import Fitted, Wrapper
 from ..core.losses import Entry
 from ..core.splits import inseparable
-from ..linalg import blocks, memory
+from ..linalg import memory
 from ..linalg.arrays import Array
 from ..linalg.kernels import Radial, in_typical_distances
 from .tuned import Tuned
@@ -29,11 +29,7 @@ class OnSimilarities(Fitted):
         return self.inner.n_components
 
     def values(self, rows: Array, n_components: int | None = None) -> Array:
-        def of_block(block: Array) -> Array:
-            return self.inner.values(self.kernel(block)[0], n_components)
-
-        cells = memory.BLOCK * rows.shape[1] // max(self.kernel.landmarks.shape)
-        return blocks.stack_blocks(rows, of_block, cells=cells)
+        return self.kernel.in_blocks(rows, lambda near, _: self.inner.values(near, n_components))
 
     def each(self, rows: Array, entries: Sequence[Entry]) -> Array:
         return self.inner.each(self.kernel(rows)[0], entries)

@@ -45,6 +45,11 @@ def padded_ranks(owners: Array) -> tuple[Array, int]:
     return ranks, int(ranks.max(initial=-1)) + 1
 
 
+def first_rows(labels: Array) -> Array:
+    """The first place of each label, in the order of the labels."""
+    return np.unique(labels, return_index=True)[1]
+
+
 def rows_by_label(labels: Array) -> dict[int, Array]:
     """The places of each whole number that occurs, in order."""
     if not len(labels):

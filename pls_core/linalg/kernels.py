@@ -1,9 +1,11 @@
 """Similarities of rows, and the operator that works on a given matrix of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from . import blocks, memory
 from .arrays import Array, require_finite, squares
 from .gram import Gram
 from .rows import Rows
@@ -32,6 +34,11 @@ class Radial:
         require_finite(own := squares(Z))
         reach = np.sqrt(own / (theirs.max() or 1.0))
         return self.of_products(Z @ self.landmarks.T, own, theirs), reach
+
+    def in_blocks(self, rows: Array, use: Callable[[Array, Array], Array]) -> Array:
+        """`use` of those two, for so few rows at a time that their similarities stay small."""
+        cells = memory.BLOCK * rows.shape[1] // max(self.landmarks.shape)
+        return blocks.stack_blocks(rows, lambda block: use(*self(block)), cells=cells)
 
     def among_landmarks(self) -> Array:
         lengths = squares(self.landmarks)

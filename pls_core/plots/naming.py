@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, first_rows
 from .canvas import MOST_NAMES, literal
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def name_points(
 
     rows = np.arange(len(points)) if rows is None else rows
     order = np.argsort(-interest, kind="stable")
-    order = order[np.sort(np.unique(rows[order], return_index=True)[1])]
+    order = order[np.sort(first_rows(rows[order]))]
     few = names is not None and len(order) <= MOST_NAMES
     for place in order if few else order[: min(most, MOST_NAMES)]:
         name = rows[place] if names is None else names[rows[place]]

@@ -15,7 +15,7 @@ from ..core.dataset import Dataset
 from ..core.inputs import naming_bad_cells
 from ..core.tasks import Task
 from ..linalg import blocks, memory
-from ..linalg.arrays import Array, NonFinite, Source
+from ..linalg.arrays import Array, NonFinite, Source, first_rows
 
 if TYPE_CHECKING:
     from .steps import Step, Transform
@@ -77,7 +77,7 @@ def learn_steps(
         transforms.append(transform)
     if steps and not blocks.is_dask(before) and (same := identical_rows(before)).max() < data.n - 1:
         # A product's rounding depends on a row's place, and copies must still be known as such.
-        data = replace(data, X=data.X[np.unique(same, return_index=True)[1][same]])
+        data = replace(data, X=data.X[first_rows(same)[same]])
     return tuple(transforms), data
 
 

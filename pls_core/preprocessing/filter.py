@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.axis import axis_at
 from ..core.dataset import Dataset
-from ..core.parameters import is_share, require
+from ..core.parameters import as_flag, is_share, require
 from ..linalg import blocks, tolerances
 from ..linalg.arrays import Array, NonFinite
 from ..linalg.standardise import varies
@@ -51,7 +51,7 @@ class Filter(Step):
         spread = self.spread
         require(is_share(self.missing), "missing", self.missing, "a share from 0 to 1")
         require(isinstance(spread, Real) and 0 <= spread < np.inf, "spread", spread, "0 or more")
-        require(isinstance(self.zeros, (bool, np.bool_)), "zeros", self.zeros, "True or False")
+        as_flag("zeros", self.zeros)
 
     def learn(self, data: Dataset) -> KeptColumns:
         mean, (least, greatest, _) = mean_spectrum(data.X, data.row_weights), extremes(data.X)

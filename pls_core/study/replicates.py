@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.targets import by_first_appearance
-from ..linalg.arrays import Array, ratio
+from ..linalg.arrays import Array, first_rows, ratio
 
 _SUFFIX = re.compile(
     r"(?<=.)(?:[ _.-]*(?:rep(?:licate|eat)?|scan|dup|inj)[ _.-]?(?:\d{1,2}|[a-z])?"
@@ -56,7 +56,7 @@ def by_name(names: Array, y: Array) -> Array:
 
 def by_likeness(X: Array, y: Array, known: Array, spectral: bool) -> Array:
     """(n,) `known`, joined further where rows of one target are too alike to be separate."""
-    leaders = np.unique(known, return_index=True)[1]
+    leaders = first_rows(known)
     levels, continuous = _levels(y[leaders]), _is_continuous(y[leaders])
     order, sets = np.argsort(levels, kind="stable"), np.arange(len(leaders))
     for part in np.array_split(order, -(-len(order) // _AT_A_TIME)):

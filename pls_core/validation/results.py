@@ -10,7 +10,7 @@ from ..core.names import Names
 from ..core.parameters import is_count, require, require_choice, require_level
 from ..core.text import table
 from ..linalg import tolerances
-from ..linalg.arrays import Array, ratio
+from ..linalg.arrays import Array, first_rows, ratio
 from .signs import sign_flip_p_values
 from .statistics import HIGHER_IS_BETTER, TITLES
 
@@ -219,4 +219,4 @@ class Result:
 
     def _firsts(self) -> Array:
         """The first prediction of each row."""
-        return np.unique(self.rows, return_index=True)[1]
+        return first_rows(self.rows)

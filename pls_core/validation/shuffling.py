@@ -5,7 +5,7 @@ import numpy as np
 from ..core.dataset import Dataset
 from ..core.splits import units_of
 from ..core.targets import by_first_appearance
-from ..linalg.arrays import Array
+from ..linalg.arrays import Array, first_rows
 
 
 def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = None) -> Array:
@@ -17,7 +17,7 @@ def shuffles(data: Dataset, numbers: range, seed: int, copies: Array | None = No
         orders[:, rows] = rows[shuffles(kept, numbers, seed, own)]
         return orders
     units = units_of(data, copies)
-    leaders = np.unique(units, return_index=True)[1]
+    leaders = first_rows(units)
     randoms = (np.random.default_rng([seed, 1, number]) for number in numbers)
     if _one_y_each(data, units):
         return np.array([random.permutation(leaders) for random in randoms])[:, units]
@@ -48,5 +48,5 @@ def moving_parts(data: Dataset, copies: Array | None) -> Array:
 
 
 def _one_y_each(data: Dataset, units: Array) -> bool:
-    leaders = np.unique(units, return_index=True)[1]
+    leaders = first_rows(units)
     return np.array_equal(data.y, data.y[leaders[units]], equal_nan=True)

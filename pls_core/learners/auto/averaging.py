@@ -17,7 +17,7 @@ from ...core.parameters import as_scale
 from ...core.targets import by_first_appearance
 from ...core.tasks import Regression
 from ...linalg import tolerances
-from ...linalg.arrays import Array, ratio
+from ...linalg.arrays import Array, first_rows, ratio
 from ...reduction.pls import Pls, Selecting
 from ..head import Head
 from ..least_squares import LeastSquares
@@ -26,7 +26,7 @@ from ..reduced import Reduced
 from ..tuned import Tuned
 from .average import ClassAverage, Member, ResponseAverage, ResponseAverages
 from .recipes import Recipe, is_spectrum, selections, spectral_steps
-from .screening import ridges, sample_numbers, screened, some_rows, spread
+from .screening import ridges, sample_numbers, screened, spread
 
 _POWER = 0.75
 _LEAST_WEIGHT = 0.005
@@ -95,18 +95,18 @@ def _distinct(data: Dataset) -> Dataset:
     """The rows that have weight, with copies merged, and always with groups."""
     data = data.weighted_rows()
     same = identical_rows(data.X)
-    groups = same if data.groups is None else by_first_appearance(data.groups)
+    groups = same if data.groups is None else data.groups
     data = replace(data, groups=groups if groups.any() else same)  # one group cannot be held out
     copies = by_first_appearance(sample_numbers(data) * data.n + same)
-    firsts = np.unique(copies, return_index=True)[1]
-    return some_rows(data, firsts, np.bincount(copies, data.row_weights))
+    firsts = first_rows(copies)
+    return data.some_rows(firsts, np.bincount(copies, data.row_weights))
 
 
 def _ridges(data: Dataset, recipes: Sequence[Recipe], size: float) -> list[Judged]:
     standard = (data.y - data.y[0]) / size
     penalties = {one.recipe: one.penalty for one in screened(data, standard, recipes)}
     rows = spread(data.y, _MOST_LANDMARKS)
-    data = some_rows(data, rows, data.row_weights[rows])
+    data = data.some_rows(rows, data.row_weights[rows])
     data = data.reweighted(data.row_weights * ((sample_numbers(data).max() + 1) / data.totals[1]))
     assert data.groups is not None
     units, judged = data.groups if data.groups.any() else np.arange(data.n), []
@@ -124,7 +124,7 @@ def _pls(data: Dataset, recipe: Recipe, head: Head) -> Judged:
     fitted = tuned.inner.fit(data, curve.best).calibrated(curve)
     assert isinstance(fitted, Prepared)
     # K was chosen on these folds, which flatters it beside a ridge, whose λ was not.
-    caution = 1 if head.needs_calibration else 1 + (fitted.n_components or 0) / data.n
+    caution = 1 + (fitted.n_components or 0) / data.n if isinstance(data.task, Regression) else 1
     return recipe, fitted, caution * float(curve.losses[curve.entries.index(curve.best)])
 
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from ...core.learner import Fitted
 from ...core.parameters import as_scale
-from ...linalg import blocks, memory
 from ...linalg.affine import Affine
 from ...linalg.arrays import Array, diagonal, rows_by_label, squares
 from ...linalg.kernels import Radial, in_typical_distances
@@ -44,12 +43,10 @@ class KernelRidge(Fitted):
     def values(self, rows: Array, n_components: int | None = None) -> Array:
         """(m, 2) the prediction, and the row's distance from the centre over the farthest seen."""
 
-        def of_block(block: Array) -> Array:
-            similarities, reach = self.kernel(block)
+        def of_block(similarities: Array, reach: Array) -> Array:
             return np.column_stack([similarities @ self.coefficients + self.intercept, reach])
 
-        cells = memory.BLOCK * rows.shape[1] // max(self.kernel.landmarks.shape)
-        return blocks.stack_blocks(rows, of_block, cells=cells)
+        return self.kernel.in_blocks(rows, of_block)
 
     def needs(self, count: int) -> Array:
         return np.asarray(self.kernel.scaling.multiplier[0, 0] != 0)

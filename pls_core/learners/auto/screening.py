@@ -1,14 +1,14 @@
 """Ranking recipes by successive halving: all of them on a few rows, the better ones on more."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from ...core.dataset import Dataset
 from ...core.targets import by_first_appearance
-from ...linalg.arrays import Array
+from ...linalg.arrays import Array, first_rows
 from ...preprocessing.chain import learn_steps
 from ...preprocessing.steps import Step, Transform
 from .recipes import Recipe
@@ -29,16 +29,13 @@ def screened(data: Dataset, Y: Array, recipes: Sequence[Recipe]) -> list[Finalis
     """The best first. A straight one is always among them, to fall back on."""
     samples = sample_numbers(data)
     # One row of each sample: replicates agree on y, which would pass for a lack of noise.
-    firsts, totals = (
-        np.unique(samples, return_index=True)[1],
-        np.bincount(samples, data.row_weights),
-    )
+    firsts, totals = first_rows(samples), np.bincount(samples, data.row_weights)
     for size, passed in _ROUNDS:
         chosen = spread(data.y[firsts], max(size, _ROWS_PER_OUTPUT * Y.shape[1]))
         rows, weights = firsts[chosen], totals[chosen] / totals.mean()
         found = {
             recipe: ridge.judged(Y[rows], recipe.is_linear)
-            for recipe, _, ridge in ridges(some_rows(data, rows, weights), recipes)
+            for recipe, _, ridge in ridges(data.some_rows(rows, weights), recipes)
         }
         ranked = sorted(found, key=lambda recipe: found[recipe][1])
         linear = next(recipe for recipe in ranked if recipe.is_linear)
@@ -79,10 +76,3 @@ def spread(y: Array, count: int) -> Array:
     """At most so many rows, evenly spaced in the order of y."""
     places = np.linspace(0, len(y) - 1, min(count, len(y))).round().astype(int)
     return np.sort(np.argsort(y.reshape(len(y)), kind="stable")[places])
-
-
-def some_rows(data: Dataset, rows: Array, weights: Array) -> Dataset:
-    if len(rows) == data.n:
-        return data.reweighted(weights)
-    groups = None if data.groups is None else by_first_appearance(data.groups[rows])
-    return replace(data, X=data.X[rows], y=data.y[rows], weights=weights, groups=groups)
