@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from .peers import classification, regression, resampling, variety
-from .peers.race import run_race
+from .peers.race import duration, run_race
 
 
 def pls_fit(n, p, q, K):
@@ -182,15 +182,6 @@ def fresh(count, seed):
         "other-models": other_models,
     }
     return {group: [make() for _ in range(count)] for group, make in makers.items()}
-
-
-def duration(seconds):
-    unit, name = next(
-        pair
-        for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-        if seconds >= pair[0] or pair[0] == 1e-6
-    )
-    return f"{float(f'{seconds / unit:.3g}'):g} {name}"
 
 
 def main():

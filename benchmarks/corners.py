@@ -10,8 +10,7 @@ import numpy as np
 from pls_core import PLS, PLSDA, cross_validate, make_spectra, permutation_test
 
 from . import data
-from .compare import duration
-from .peers.race import best_seconds, seconds
+from .peers.race import best_seconds, duration, seconds
 
 
 def cases():

@@ -59,6 +59,15 @@ def best_seconds(run, first=None):
     return min(seconds(run, calls)[0] for _ in range(3 if first < 0.15 else 1))
 
 
+def duration(seconds):
+    unit, name = next(
+        pair
+        for pair in [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
+        if seconds >= pair[0] or pair[0] == 1e-6
+    )
+    return f"{float(f'{seconds / unit:.3g}'):g} {name}"
+
+
 def agree(theirs, ours, tolerance):
     """A peer that does a share of the job answers for the first rows."""
     theirs, ours = np.squeeze(theirs).astype(float), np.squeeze(ours).astype(float)
