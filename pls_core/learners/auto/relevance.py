@@ -15,8 +15,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...linalg.arrays import Array, diagonal_view, safe_divide, sum_of_squares
-from .ridge import MIN_PENALTY, invert_lower_triangle
+from ...linalg.arrays import Array, safe_divide, sum_of_squares
+from ...linalg.cholesky import inverse_cholesky_factor
+from .ridge import MIN_PENALTY
 
 # The standard deviation of each step's Gaussian smoothing, as a share of the axis.
 _WIDTHS = (0.02, 0.02, 0.01, 0.01, 0.005, 0.005, 0.0025, 0.0025)
@@ -36,9 +37,7 @@ def learn_relevance(Z: Array, Y: Array, penalty: float) -> Iterator[tuple[int, A
     for step, width in enumerate(_WIDTHS, 1):
         weighted = Z * np.sqrt(weights)
         # The constant gives the intercept a large eigenvalue, which takes it out of P.
-        matrix = weighted @ weighted.T + 4
-        diagonal_view(matrix)[...] += penalty
-        factor = invert_lower_triangle(np.linalg.cholesky(matrix))  # P = factor' factor
+        factor = inverse_cholesky_factor(weighted @ weighted.T + 4, penalty)  # P = factor' factor
         whitened_y, whitened = factor @ Y, factor @ weighted
         variance = np.vdot(whitened_y, whitened_y) / (len(Z) - 1)
         if not variance:
