@@ -1,6 +1,8 @@
 """The entry point: it runs a command, and turns failures into messages and exit codes."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import json
 import math
@@ -50,6 +52,7 @@ COMMANDS = {
         "photograph are left out together. Or give --test and --strangers, for other photographs."
     ),
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _EXIT_CODES = (
     "exit codes: 0 done; 1 a file or the data could not be used; 2 wrong arguments; "
     "3 the model failed its check; 130 interrupted"
@@ -85,6 +88,8 @@ def parser(words: Sequence[str]) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command in `argv`, print its output, and return the exit code."""
     words = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        _spare_garbage_collection()
     arguments = parser(words).parse_args(words)
     try:
         if getattr(arguments, "report", None):
@@ -116,6 +121,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, OSError, ImportError, MemoryError) as error:
         _print_message(f"error: {error_message(error)}")
         return 1
+
+
+def _spare_garbage_collection() -> None:
+    """Collect garbage less often, and not on exit: searching the imports is a tenth of a run."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _print_output(text: str, is_csv: bool) -> None:
