@@ -5,6 +5,8 @@ import sys
 import warnings
 from typing import TypeVar
 
+from ..linalg import threads
+
 Kind = TypeVar("Kind", bound=Exception)
 
 
@@ -42,6 +44,8 @@ def make_sklearn_compatible(kind: type[Kind], message: str) -> Kind:
 
 def warn(warning: Warning) -> None:
     """Issue a warning that points at the first calling line outside this library."""
+    if threads.defer_to_caller(lambda: warn(warning)):  # only that thread has the user's line
+        return
     level, frame = 1, inspect.currentframe()
     while frame and frame.f_globals["__name__"].startswith(("pls_core.", "contextlib")):
         level, frame = level + 1, frame.f_back

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from ..linalg import memory
+from ..linalg import blocks, memory, threads
 from ..linalg.arrays import Array, Source
 from .dataframes import Names
 from .dataset import Dataset, Schema, Stream
@@ -21,6 +21,7 @@ from .progress import ProgressCallback, ignore_progress
 from .resampling_schemes import IGNORED, Folds, Resampling
 from .tasks import Classification, Task
 from .temperature import Brier
+from .workload import Workload
 
 T = TypeVar("T")
 
@@ -187,14 +188,28 @@ class Learner:
             progress(1)
         return held
 
+    def predict_on_threads(
+        self,
+        data: Dataset,
+        folds: Folds,
+        settings: Sequence[Setting],
+        progress: ProgressCallback = ignore_progress,
+    ) -> HeldOut:
+        """Return `predict_held_out`, with the folds shared between threads if that is faster."""
+        if (n_threads := self.count_threads(data, folds)) == 1:
+            return self.predict_held_out(data, folds, settings, progress)
+        parts = np.array_split(np.arange(len(folds)), n_threads)
+        pieces = threads.run(
+            lambda fits: self.predict_held_out(data, folds.subset(fits), settings, progress), parts
+        )
+        return HeldOut.concatenate(folds, list(zip(parts, pieces)))
+
     def loss_curves(
         self, data: Dataset, folds: Folds, settings: Sequence[Setting]
     ) -> list[LossCurve]:
         """Cross-validate the settings, and return a loss curve for each partition of the folds."""
-        values, loss = (
-            self.predict_held_out(data, folds, settings).decision_values,
-            self.loss(data.task),
-        )
+        values = self.predict_on_threads(data, folds, settings).decision_values
+        loss = self.loss(data.task)
         ends = np.cumsum((folds.labels >= 0).sum(axis=1))[:-1]
         return [
             loss.curve(
@@ -206,6 +221,26 @@ class Learner:
     def loss(self, task: Task) -> Loss:
         """Return the loss by which inner cross-validation compares the settings."""
         return Brier() if isinstance(task, Classification) else SquaredError(standardised=True)
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return what this many fits to the data demand, as folds of this many partitions.
+
+        By default nothing is known of them, so they are kept off threads.
+        """
+        return Workload(n_fits, cells=0, is_thread_safe=False)
+
+    def workload_of_loop(self, data: Dataset, n_fits: int) -> Workload:
+        """Return what this many fits demand if they are made one at a time, and share nothing."""
+        one = self.workload(data, 1, 0)
+        is_thread_safe = one.is_thread_safe and not blocks.is_lazy(data.X)
+        return Workload.of_separate_fits(n_fits, max(one.cells, 4 * data.X.size), is_thread_safe)
+
+    def count_threads(self, data: Dataset, resampling: Resampling) -> int:
+        """Return over how many threads to spread the fits of a resampling."""
+        if len(resampling) < 2 or blocks.is_lazy(data.X):  # Dask spreads each pass itself
+            return 1
+        n_partitions = len(resampling.labels) if isinstance(resampling, Folds) else 0
+        return self.workload(data, len(resampling), n_partitions).count_threads(len(resampling))
 
     def initial_max_components(self, outputs: int) -> int:
         """Return the most components that tuning tries before it widens its search."""
@@ -248,6 +283,9 @@ class LearnerWrapper(Learner):
 
     def initial_max_components(self, outputs: int) -> int:
         return self.inner.initial_max_components(outputs)
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        return self.inner.workload_of_loop(data, n_fits)
 
 
 @runtime_checkable

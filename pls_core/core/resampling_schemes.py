@@ -132,7 +132,7 @@ class Folds(Resampling):
         numbers = np.full(len(self) + 1, TRAIN_ONLY, np.int32)  # the last: rows that none predicts
         numbers[fits] = np.arange(len(fits)) - np.searchsorted(new_partition, new_partition)
         renumbered = numbers[np.where(labels >= 0, labels + self.starts[partitions, None], -1)]
-        return Folds(np.where(labels == IGNORED, IGNORED, renumbered))
+        return Folds(np.where(labels == IGNORED, IGNORED, renumbered), self.precision)
 
 
 class Permutations(Folds):

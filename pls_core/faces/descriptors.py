@@ -8,12 +8,13 @@ exposure, shading, small shifts, and the side that the light comes from or the h
 
 import os
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..linalg import threads
 from ..linalg.arrays import Array
 from .images import as_grey, gaussian_weights, resize
 
@@ -41,6 +42,7 @@ FLAT_GRADIENT = 1e-10
 MIN_SIDE = 5
 # Images in memory at once; few enough that their histograms stay in the processor's cache.
 IMAGES_PER_CHUNK = 8
+_MIN_CHUNKS_FOR_THREADS = 16
 
 
 def describe(images: Iterable[ImageLike], descriptor: str = "gradients") -> Array:
@@ -76,9 +78,11 @@ def extract_features(
     if isinstance(images, (str, os.PathLike)):
         raise ValueError(f"images is the single path {os.fspath(images)}; pass a list of images")
     resized = (resize(_as_face_image(image, index), size) for index, image in enumerate(images))
-    rows = []
-    while chunk := list(islice(resized, IMAGES_PER_CHUNK)):
-        rows.append(features(np.stack(chunk)))
+    # Only the features are computed on threads: reading an image changes the warning filters.
+    chunks = iter(lambda: list(islice(resized, IMAGES_PER_CHUNK)), [])
+    first = list(islice(chunks, _MIN_CHUNKS_FOR_THREADS))
+    n_threads = len(first) if len(first) == _MIN_CHUNKS_FOR_THREADS else 1
+    rows = threads.run(lambda chunk: features(np.stack(chunk)), chain(first, chunks), n_threads)
     if not rows:
         raise ValueError("there are no images; pass at least one")
     return np.concatenate(rows)

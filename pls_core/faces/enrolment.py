@@ -12,9 +12,10 @@ from ..core.losses import Setting
 from ..core.parameters import require_level
 from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import Folds
+from ..core.workload import Workload
 from ..linalg.arrays import Array, rows_by_label, sum_of_squares
 from .descriptors import ImageLike
-from .gallery import Gallery
+from .gallery import Gallery, enrolment_cells
 from .packed_rows import PackedRows
 from .strangers import MIN_PEOPLE, RejectionGates, fit_gates
 from .views import VIEWS, measure_images
@@ -207,6 +208,9 @@ class EnrolmentLearner(Learner):
         return Learner.predict_held_out(
             replace(self, fits_gates=False), data, folds, settings, progress
         )
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        return Workload(n_fits, enrolment_cells(data.n))
 
     def _order_distinct_rows(self, rows: PackedRows, people: Array) -> Array:
         """Return the indices of the rows without duplicates, grouped by person.

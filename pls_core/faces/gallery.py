@@ -17,7 +17,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..linalg import memory, tolerances
+from ..linalg import memory, threads, tolerances
 from ..linalg.arrays import Array, rows_by_label, safe_divide, sum_of_squares
 from ..linalg.eigen import leading_eigenpairs
 from .one_against_all import fit_one_against_all
@@ -32,6 +32,8 @@ _SHRINKAGE_TO_MEAN = 0.3  # an enrolled image keeps its pose, and sheds some of 
 # A view's weight is its best cosine times its least distance, raised to these powers, so that
 # the view which suits a probe decides.
 _COSINE_POWER, _DISTANCE_POWER = 5, -4
+_CELLS_PER_IMAGE = 10_000  # of working memory, while a gallery is fitted
+_MIN_BLOCKS_PER_THREAD = 8
 _PLS_SHARE = 1 / 3  # of a score; more gains under harsh light, and loses under pose
 
 
@@ -148,7 +150,9 @@ class Gallery:
         cells_per_row = len(PROBE_WARPS) * (
             rows.shape[1] // 4 + len(self.spaces[0].faces) + shape[1]
         )
-        for part in memory.batch_slices(len(rows), cells_per_row, memory.BLOCK_CELLS):
+
+        def compare_block(part: slice) -> None:
+            """Store the scores and distances of these rows."""
             block = np.asarray(rows[part], np.float32)
             per_view = [
                 space.compare(view.features(block, PROBE_WARPS))
@@ -170,8 +174,16 @@ class Gallery:
             faceless = np.any([view.has_no_face(block) for view in views], axis=0)[:, None]
             scores[part, self.present] = np.clip(fused, -1, 1)
             distances[part, self.present] = np.where(faceless, np.inf, view_distances.min(axis=0))
+
+        parts = list(memory.batch_slices(len(rows), cells_per_row, memory.BLOCK_CELLS))
+        threads.run(compare_block, parts, len(parts) // _MIN_BLOCKS_PER_THREAD)
         scores[np.ptp(rows, axis=1) == 0] = -1  # a blank is no one, though it has a direction
         return scores, distances
+
+
+def enrolment_cells(n_images: int) -> int:
+    """Return about how much memory it takes to fit a gallery to this many images."""
+    return _CELLS_PER_IMAGE * n_images
 
 
 def _person_means(table: Array, people: Array) -> Array:

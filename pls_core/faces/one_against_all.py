@@ -37,7 +37,7 @@ def fit_one_against_all(faces: Array) -> Array:
     coefficients = np.empty_like(faces)
     # A batch holds some 250 people, and only more than that are split.
     cells_each = (4 * n_components + 6) * n_people + 2 * p
-    for part in memory.batch_slices(n_people, cells_each, memory.BATCH_CELLS / 2):
+    for part in memory.batch_slices(n_people, cells_each, memory.batch_budget() / 2):
         indicators = np.eye(part.stop - part.start, n_people, part.start)[..., None]
         with np.errstate(all="ignore"):
             rows = rows_of_one_fit(faces, indicators, None, _CENTRE_ONLY, table)

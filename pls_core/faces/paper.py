@@ -6,8 +6,9 @@ to shape them. That is a leak; it exists here alone, because it matches the pape
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from ..discriminant.linear_discriminant import LinearDiscriminant
 from ..discriminant.quadratic_discriminant import QuadraticDiscriminant
 from ..learners.reduced import Reduced
 from ..learners.score_classifier import DiscriminantHead
-from ..linalg import memory
+from ..linalg import memory, threads
 from ..linalg.arrays import Array
 from ..linalg.standardise import ScalePowers
 from ..reduction.engine.batches import Batch, ProjectedBatch
@@ -119,6 +120,20 @@ def reproduce(
         "QDA": DiscriminantHead(QuadraticDiscriminant(0, priors="equal", pooling=0), "baek"),
     }
     data = Dataset.from_input(Classification, faces.data, faces.target)
+
+    def classify(
+        learner: Reduced, batches_of: Callable[..., Iterator[Batch]], rows: Array
+    ) -> Array:
+        """Leave out each of these rows, and return the people predicted, (heads, counts, rows)."""
+        some_folds = folds.subset(rows)
+        results = [HeldOut.allocate(data, some_folds, len(counts)) for _ in heads]
+        with np.errstate(all="ignore"):
+            for batch in batches_of(learner, data, some_folds, max(components)):
+                for held_out, head in zip(results, heads.values()):
+                    head.predict_folds(held_out, [batch], data, some_folds, counts)
+                progress(len(batch.fits))
+        return np.array([held_out.decision_values.argmax(axis=2) for held_out in results])
+
     predictions: dict[str, dict[str, Array]] = {protocol: {} for protocol in PROTOCOLS}
     for method, reducer in (
         ("PCA", PCAReducer(ScalePowers(1, 1))),
@@ -126,14 +141,10 @@ def reproduce(
     ):
         learner = Reduced(reducer, heads["LDA"], max(components))
         for protocol, batches_of in zip(PROTOCOLS, (Reduced.batches, _batches_fitted_once)):
-            results = [HeldOut.allocate(data, folds, len(counts)) for _ in heads]
-            with np.errstate(all="ignore"):
-                for batch in batches_of(learner, data, folds, max(components)):
-                    for held_out, head in zip(results, heads.values()):
-                        head.predict_folds(held_out, [batch], data, folds, counts)
-                    progress(len(batch.fits))
-            for held_out, name in zip(results, heads):
-                predictions[protocol][f"{name}, {method}"] = held_out.decision_values.argmax(axis=2)
+            parts = np.array_split(np.arange(data.n), learner.count_threads(data, folds))
+            pieces = threads.run(partial(classify, learner, batches_of), parts)
+            for name, people in zip(heads, np.concatenate(pieces, axis=2)):
+                predictions[protocol][f"{name}, {method}"] = people
     return Reproduction(components, faces.target, predictions)
 
 
@@ -144,5 +155,5 @@ def _batches_fitted_once(
     projection = learner.reducer.fit(
         learner.with_encoded_responses(data), max_components
     ).projection
-    for fits in memory.batch_indices(0, data.n, 8 * data.n * max_components):
+    for fits in memory.batch_indices(0, len(resampling), 8 * data.n * max_components):
         yield ProjectedBatch(fits, [projection] * len(fits), data.X, max_components)

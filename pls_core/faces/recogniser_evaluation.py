@@ -11,11 +11,12 @@ from ..core.dataset import Dataset
 from ..core.progress import ProgressCallback, ignore_progress
 from ..core.splits import DEFAULT_FOLDS, make_folds
 from ..core.targets import number_by_first_appearance
-from ..linalg import memory
+from ..linalg import memory, threads
 from ..linalg.arrays import Array, sum_of_squares
 from .descriptors import describe
 from .enrolment import Enrolment
 from .folder import FaceFiles, ReadProgress
+from .gallery import enrolment_cells
 from .recogniser import FaceRecognizer
 from .views import measure_images
 
@@ -209,12 +210,17 @@ class Trial:
     ) -> HeldOutMatches:
         """Match each fold of probes against an enrolment of the images in the other `folds`."""
         nearest, rates = np.full(len(probes.rows), -1), np.full(len(probes.rows), np.nan)
-        for fold in np.unique(probes.folds):
+
+        def match_fold(fold: int) -> None:
+            """Store the nearest person and the rate of each of this fold's probes."""
             if enrolment := self._enrol_without(folds == fold):
                 tried = probes.folds == fold
                 match = enrolment.match(probes.rows[tried])
                 nearest[tried], rates[tried] = match.scores.argmax(axis=1), match.rates
             progress(1)
+
+        n_threads = memory.max_threads(enrolment_cells(self.data.n))
+        threads.run(match_fold, np.unique(probes.folds), n_threads)
         return HeldOutMatches(probes.files, nearest, rates)
 
     def _enrol_without(self, held_out: Array) -> Enrolment | None:

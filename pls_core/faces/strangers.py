@@ -15,8 +15,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..linalg import memory, threads
 from ..linalg.arrays import Array, ranks_within_groups, safe_divide
-from .gallery import Gallery
+from .gallery import Gallery, enrolment_cells
 from .packed_rows import MeasuredRows
 
 MIN_PEOPLE = 5  # needed for the scores of people held out to stand for those of strangers
@@ -151,10 +152,8 @@ def _hold_out_people(
     n_folds = n_people if n_people <= _MAX_PEOPLE_LEFT_OUT_SINGLY else _FOLDS_OF_PEOPLE
     folds = order % n_folds
     is_probe = ranks_within_groups(order)[0] < max(_MAX_STRANGER_IMAGES // n_people, 1)
-    matches = [
-        _best_matches(*enrol(folds != fold).compare(rows[is_probe & (folds == fold)]))
-        for fold in range(n_folds)
-    ]
+    splits = [(folds != fold, is_probe & (folds == fold)) for fold in range(n_folds)]
+    matches = [_best_matches(*compared) for compared in _compare_splits(enrol, rows, splits)]
     scores, distances = map(np.concatenate, zip(*matches))
     return scores, distances, n_folds
 
@@ -164,19 +163,31 @@ def _hold_out_images(
 ) -> _OwnMatches | None:
     """Match one image of each person at a time to the rest; None if nobody has two of a face."""
     ranks, counts = ranks_within_groups(_number_in_order(people))[0], np.bincount(people)[people]
-    parts = []
-    for fold in range(_FOLDS_OF_IMAGES):
-        held_out = (ranks == fold) & (counts > 1)
-        if held_out.any():
-            scores, distances = enrol(~held_out).compare(rows[held_out])
-            each, own, nearest = np.arange(len(scores)), people[held_out], scores.argmax(axis=1)
-            to_own, to_nearest = distances[each, own], distances[each, nearest]
-            distances[each, own] = np.inf
-            part = own, counts[held_out], to_own, distances.min(axis=1)
-            part_of_nearest = nearest, scores[each, nearest], to_nearest
-            parts.append([column[np.isfinite(to_own)] for column in part + part_of_nearest])
+    masks = ((ranks == fold) & (counts > 1) for fold in range(_FOLDS_OF_IMAGES))
+    splits, parts = [(~held_out, held_out) for held_out in masks if held_out.any()], []
+    for (_, held_out), (scores, distances) in zip(splits, _compare_splits(enrol, rows, splits)):
+        each, own, nearest = np.arange(len(scores)), people[held_out], scores.argmax(axis=1)
+        to_own, to_nearest = distances[each, own], distances[each, nearest]
+        distances[each, own] = np.inf
+        part = own, counts[held_out], to_own, distances.min(axis=1)
+        part_of_nearest = nearest, scores[each, nearest], to_nearest
+        parts.append([column[np.isfinite(to_own)] for column in part + part_of_nearest])
     columns = [np.concatenate(column) for column in zip(*parts)]
     return _OwnMatches(*columns) if columns and len(columns[0]) else None
+
+
+def _compare_splits(
+    enrol: Callable[[Array], Gallery], rows: MeasuredRows, splits: list[tuple[Array, Array]]
+) -> list[tuple[Array, Array]]:
+    """Return the scores and distances of each split's probes, in a gallery of its other rows.
+
+    A split is a mask of the rows to enrol, and a mask of the probes.
+    """
+    return threads.run(
+        lambda split: enrol(split[0]).compare(rows[split[1]]),
+        splits,
+        memory.max_threads(enrolment_cells(len(rows))),
+    )
 
 
 def _distance_limits(

@@ -113,7 +113,7 @@ def whole_model_errors(
 def _predict_held_out(model: Model, data: Dataset, folds: Folds, progress: bool) -> Array:
     """Return the held-out predictions (M, q) of the whole model, tuned afresh in each fold."""
     with Progress("resampling", len(folds), progress) as bar, np.errstate(all="ignore"):
-        held = model.snapshot.learner.predict_held_out(data, folds, [Setting()], bar.advance)
+        held = model.snapshot.learner.predict_on_threads(data, folds, [Setting()], bar.advance)
     return np.asarray(held.decision_values[0])
 
 

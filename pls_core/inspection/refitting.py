@@ -13,6 +13,7 @@ import numpy as np
 from ..core.copies import find_copies
 from ..core.dataframes import require_same_row_order
 from ..core.dataset import Dataset
+from ..core.learner import Fitted, Learner
 from ..core.losses import Setting
 from ..core.progress import Progress
 from ..core.resampling_schemes import Folds, Resampling
@@ -21,6 +22,8 @@ from ..core.tasks import Regression
 from ..learners.distances import distances, leverage
 from ..learners.preprocessed import FittedPipeline
 from ..learners.robust_pca import RobustPCA, RobustReduction
+from ..learners.tuned import Tuned
+from ..linalg import memory, threads
 from ..linalg.arrays import Array, safe_divide
 from ..models.attributes import reduction_of, unwrap_linear_model
 from ..models.model import Model
@@ -134,10 +137,32 @@ def iterate_refits(
     """Yield the index and result of each resampled fit, with the model's number of components."""
     setting = Setting(model.snapshot.fitted.n_components or 1)
     with Progress("resampling", len(resampling), progress) as bar, np.errstate(all="ignore"):
-        for fit, fitted in model.snapshot.learner.refits(data, resampling, setting):
+        for fit, fitted in _refit_on_threads(model.snapshot.learner, data, resampling, setting):
             assert isinstance(fitted, FittedPipeline)
             yield fit, fitted
             bar.advance(1)
+
+
+def _refit_on_threads(
+    learner: Learner, data: Dataset, resampling: Resampling, setting: Setting
+) -> Iterator[tuple[int, Fitted]]:
+    """Yield what `learner.refits` does, with the fits shared between threads if that is faster.
+
+    They are made in rounds that fit the memory budget, and no thread runs between rounds.
+    """
+    untuned = learner.inner if isinstance(learner, Tuned) else learner  # the setting is given
+    if (n_threads := untuned.count_threads(data, resampling)) == 1:
+        yield from learner.refits(data, resampling, setting)
+        return
+
+    def refit(fits: Array) -> list[tuple[int, Fitted]]:
+        refits = learner.refits(data, resampling.subset(fits), setting)
+        return [(int(fits[position]), fitted) for position, fitted in refits]
+
+    cells_of_model = (setting.n_components or 1) * (2 * data.X.shape[1] + data.n)
+    for fits in memory.batch_indices(0, len(resampling), cells_of_model):
+        for piece in threads.run(refit, np.array_split(fits, min(n_threads, len(fits)))):
+            yield from piece
 
 
 @dataclass(frozen=True)

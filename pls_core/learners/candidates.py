@@ -17,8 +17,9 @@ from ..core.parameters import differing_parameters
 from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import Folds
 from ..core.tasks import Task
+from ..core.workload import Workload
 from ..linalg.arrays import Array
-from ..preprocessing.steps import Step, learn_steps
+from ..preprocessing.steps import Step, is_built_in, learn_steps
 from .preprocessed import Preprocessed
 from .reduced import Reduced
 from .tuned import Tuned
@@ -167,6 +168,15 @@ class Candidates(Learner):
         progress(len(folds))
         return held
 
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return the demands of all the candidates, one after another."""
+        each = [one.untuned_learner.workload(data, n_fits, n_partitions) for one in self.candidates]
+        return Workload(
+            sum(workload.max_pieces for workload in each),
+            max(workload.cells for workload in each),
+            all(workload.is_thread_safe for workload in each),
+        )
+
     def _split_off_steps(self, number: int) -> _Branch:
         """Split a candidate into the steps that it can share and the learner that follows them."""
         learner = self.candidates[number].untuned_learner
@@ -207,9 +217,10 @@ def _is_same_step(first: Step, second: Step) -> bool:
 
     Two users' steps may print alike and differ, so only our own are compared by value.
     """
-    built_in = type(first).__module__.startswith(__name__.partition(".")[0])
     return first is second or (
-        built_in and type(first) is type(second) and not differing_parameters(first, second)
+        is_built_in(first)
+        and type(first) is type(second)
+        and not differing_parameters(first, second)
     )
 
 

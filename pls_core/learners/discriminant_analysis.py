@@ -12,6 +12,7 @@ from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import Folds
 from ..core.targets import require_enough_rows
 from ..core.tasks import Classification
+from ..core.workload import Workload
 from ..discriminant import gathering
 from ..discriminant.bayes_rule import FittedDiscriminant, GaussianDiscriminant
 from ..discriminant.class_moments import ClassMoments
@@ -81,6 +82,11 @@ class DiscriminantAnalysis(Learner):
                     )
                 progress(len(fits))
         return held
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return the demands of fits that each invert a covariance, or work on the wide rows."""
+        n, p = data.X.shape
+        return Workload.of_separate_fits(n_fits, 4 * p * min(n, p))
 
     def update_moments(
         self, stream: Stream | None, chunk: Dataset, per_fold: bool = False

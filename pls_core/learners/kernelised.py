@@ -17,6 +17,7 @@ from ..core.learner import Fitted, LearnerWrapper
 from ..core.losses import Setting
 from ..core.resampling_schemes import Resampling
 from ..core.splits import inner_fold_units
+from ..core.workload import Workload
 from ..linalg import memory
 from ..linalg.arrays import Array
 from ..linalg.kernels import PrecomputedGram, RadialKernel, scale_to_unit_distance
@@ -104,6 +105,9 @@ class Kernelised(LearnerWrapper):
         """Return the inner learner's settings for a kernel matrix, which has n columns."""
         assert isinstance(schema, Dataset)
         return self.inner.settings(replace(schema, columns=Columns(schema.n)), limit)
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        return Workload.of_separate_fits(n_fits, 3 * data.X.size + 3 * data.n**2)
 
     def fit(self, data: Dataset, setting: Setting = Setting()) -> FittedKernelModel:
         """Fit the inner learner to the kernel matrix, first choosing γ if none was given."""

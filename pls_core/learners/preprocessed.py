@@ -15,11 +15,18 @@ from ..core.losses import LossCurve, Setting
 from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import Folds, Permutations, Resampling
 from ..core.tasks import Regression
+from ..core.workload import Workload
 from ..linalg import blocks, costs, memory
 from ..linalg.arrays import Array, NonFiniteError
 from ..linalg.rows import PrecisionLossError, RescaledRows
 from ..linalg.tolerances import HIGH_PRECISION
-from ..preprocessing.steps import Step, Transform, leading_fixed_transforms, learn_steps
+from ..preprocessing.steps import (
+    Step,
+    Transform,
+    is_built_in,
+    leading_fixed_transforms,
+    learn_steps,
+)
 from ..preprocessing.transforms import apply_transforms, input_widths, output_columns
 from ..reduction.engine.batches import Batch, OperatorBatch
 from ..reduction.reducer import LinearReducer
@@ -170,6 +177,17 @@ class Preprocessed(LearnerWrapper):
             return LearnerWrapper.loss_curves(rest, data, folds, settings)
         with _blame_kept_columns(data.columns):
             return self.inner.loss_curves(data, folds, settings)
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return the inner learner's demands, unless each fit has to learn a step."""
+        workload = self.inner.workload(data, n_fits, n_partitions)
+        if not self.steps:
+            return workload
+        if not all(map(is_built_in, self.steps)):
+            return replace(workload, max_pieces=n_fits, is_thread_safe=False)
+        if len(leading_fixed_transforms(self.steps, data.columns)[0]) < len(self.steps):
+            return super().workload(data, n_fits, n_partitions)
+        return replace(workload, cells=workload.cells + 2 * data.X.size)
 
     def _apply_shared_steps(
         self, data: Dataset, resampling: Resampling

@@ -14,8 +14,9 @@ from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import IGNORED, Folds, Resampling
 from ..core.splits import DEFAULT_FOLDS
 from ..core.targets import require_enough_rows
-from ..core.tasks import Task
-from ..linalg import memory
+from ..core.tasks import Classification, Task
+from ..core.workload import Workload
+from ..linalg import costs, memory
 from ..linalg.arrays import Array
 from ..linalg.moments import Moments, merge_moments_by_label, moments_by_label, pool_moments
 from ..reduction.engine.batches import Batch, ProjectedBatch
@@ -165,6 +166,25 @@ class Reduced(Learner):
             errors = press[start:stop].sum(axis=0)[counts - 1]
             curves.append(loss.curve_from_sums(settings, errors, total_ss))
         return curves
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return what the cost model expects these fits to demand, when made in batches."""
+        (n, p), q = data.X.shape, data.task.n_outputs
+        job = costs.Job(
+            n,
+            p,
+            q,
+            min(self.n_components or self.initial_max_components(q), data.max_rank),
+            n_fits,
+            n_partitions,
+            largest_fold=-(-n * n_partitions // n_fits),
+            scales_per_fit=self.reducer.scale.x > 0 and n_fits > 1,
+            needs_matrix=not self.reducer.supervised,
+            needs_geometry=isinstance(data.task, Classification),
+        )
+        max_pieces, cells = costs.pieces_and_cells(job)
+        batch = max(cells, min(n_fits * cells, memory.BATCH_CELLS) / 2)
+        return Workload(max_pieces, batch + 2 * data.X.size)
 
     def component_counts(self, schema: Schema, settings: Sequence[Setting]) -> Array:
         """Return each setting's number of components, capped at what the data can hold."""

@@ -2,7 +2,7 @@
 
 Cross-validating a `Tuned` learner is nested cross-validation, which keeps the choice from
 flattering the error: Stone (1974), "Cross-validatory choice and assessment of statistical
-predictions", JRSS B. The end of this file does the same for many permutations of y at once.
+predictions", JRSS B.
 """
 
 from collections import defaultdict
@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..core.dataset import Dataset, Schema, Stream
-from ..core.learner import Fitted, HeldOut, Learner, LearnerWrapper, as_tunable_stream_learner
-from ..core.losses import LossCurve, Setting, SquaredError, total_sum_of_squares
+from ..core.learner import Fitted, HeldOut, LearnerWrapper, as_tunable_stream_learner
+from ..core.losses import LossCurve, Setting
 from ..core.progress import ProgressCallback, ignore_progress
-from ..core.resampling_schemes import IGNORED, TRAIN_ONLY, Folds, Permutations, Resampling
+from ..core.resampling_schemes import Folds, Resampling
 from ..core.splits import DEFAULT_FOLDS, SampleCounter, tuning_fold_labels
 from ..core.tasks import Regression
+from ..core.workload import Workload
 from ..linalg import memory
 from ..linalg.arrays import Array
 from ..linalg.tolerances import STANDARD_PRECISION, TUNING_PRECISION
@@ -71,7 +72,7 @@ class Tuned(LearnerWrapper):
         """
         outputs = data.task.n_outputs
         cells_per_fit = max(
-            4 * data.n * outputs * self.initial_max_components(outputs), memory.BATCH_CELLS / 16
+            4 * data.n * outputs * self.initial_max_components(outputs), memory.batch_budget() / 16
         )
         choices = []  # of each outer fit
         for fits in memory.batch_indices(0, len(folds), cells_per_fit):
@@ -95,6 +96,10 @@ class Tuned(LearnerWrapper):
             else held.indicator_squared_errors[own],
         )
 
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return the demands of these fits' inner folds, which are most of their work."""
+        return self.inner.workload(data, n_fits * DEFAULT_FOLDS, n_fits)
+
     def update_moments(self, stream: Stream | None, chunk: Dataset, per_fold: bool = False) -> Any:
         """Return the stream's moments with a chunk added, always split by fold for tuning."""
         return as_tunable_stream_learner(self.inner).update_moments(stream, chunk, per_fold=True)
@@ -115,7 +120,7 @@ class Tuned(LearnerWrapper):
         if isinstance(data.task, Regression):
             precision, counter = TUNING_PRECISION, SampleCounter(data)
             penalties = [
-                _component_penalty(counter.count(data.y, weights), partition.max() + 1)
+                component_penalty(counter.count(data.y, weights), partition.max() + 1)
                 for weights, partition in zip(training_weights, labels)
             ]
         else:
@@ -186,106 +191,17 @@ class TemperatureScaled(Tuned):
         """Return the inner learner's cross-validated predictions, with no temperature."""
         return self.inner.predict_held_out(data, folds, settings, progress)
 
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        return self.inner.workload(data, n_fits, n_partitions)
+
     def prefers_permutation_batches(self, data: Dataset) -> bool:
         return self.inner.prefers_permutation_batches(data)
 
 
-def _component_penalty(n_samples: int, n_folds: int) -> float:
+def component_penalty(n_samples: int, n_folds: int) -> float:
     """Return the share of a regression's RMSECV that each component adds: 1/n, with ten folds.
 
     A few batches make fewer folds. Those train on fewer rows, which already favours few components,
     so the penalty shrinks in proportion.
     """
     return int(n_folds) / min(DEFAULT_FOLDS, n_samples) / n_samples
-
-
-def is_batchable_nested_cv(learner: Learner, data: Dataset) -> bool:
-    """Return whether this is a tuned regression whose permutations of y can share inner folds."""
-    is_batchable = type(learner) is Tuned and learner.inner.prefers_permutation_batches(data)
-    return is_batchable and isinstance(data.task, Regression)
-
-
-def nested_permutation_predictions(
-    tuned: Learner, data: Dataset, folds: Folds, orders: Array, progress: ProgressCallback
-) -> HeldOut:
-    """Return nested cross-validated predictions for each permutation of y.
-
-    `orders` is (B, n). The result has the B permutations where others have settings, and
-    `progress` counts permutations.
-
-    This is our own fast path, and equals `Tuned.predict_held_out` on each permutation. A
-    regression's inner folds do not depend on y, so each set of training rows serves every
-    permutation in one batch.
-    Nor is a set fitted twice, where two outer fits have an inner training set in common.
-    """
-    assert isinstance(tuned, Tuned) and isinstance(loss := tuned.loss(data.task), SquaredError)
-    B = len(orders)
-    outer_weights = folds.weights(np.arange(len(folds)), data.weights)
-    inner_labels, counter = tuning_fold_labels(data, outer_weights), SampleCounter(data)
-    training_sets, n_inner_folds = _inner_training_sets(inner_labels), inner_labels.max(axis=1) + 1
-    progress_steps = iter(np.diff(np.linspace(0, B, len(training_sets) + 1).astype(int)).tolist())
-
-    def compute_curves(indices: list[int], settings: Sequence[Setting]) -> list[LossCurve]:
-        """Return the inner loss curves of some pairs of an outer fit and a permutation.
-
-        The index of a pair is fit * B + permutation.
-        """
-        wanted = np.isin(np.arange(len(folds) * B), indices).reshape(-1, B)
-        press = np.zeros((len(folds), B, len(settings), data.task.n_outputs))
-        for mask, uses in training_sets.items():
-            progress(next(progress_steps, 0))
-            permutations = np.flatnonzero(wanted[[outer for outer, _ in uses]].any(axis=0))
-            if len(permutations):
-                # One fold predicts all the rows that any use of this training set holds out.
-                rows = np.unique(np.concatenate([held_rows for _, held_rows in uses]))
-                labels = np.where(np.frombuffer(mask, bool), TRAIN_ONLY, IGNORED)
-                labels[rows] = 0
-                plan = Permutations(Folds(labels[None], TUNING_PRECISION), orders[permutations])
-                values = _predict_permutations(tuned.inner, data, plan, settings)
-                squared_errors = (values - data.y[orders[permutations[:, None], rows]]) ** 2
-                for outer, held_rows in uses:
-                    sums = np.isin(rows, held_rows) * data.row_weights[rows] @ squared_errors
-                    press[outer, permutations] += sums.swapaxes(0, 1)
-        curves = []
-        for outer, b in (divmod(index, B) for index in indices):
-            y, weights = data.y[orders[b]], outer_weights[outer]
-            curve = loss.curve_from_sums(
-                settings, press[outer, b], total_sum_of_squares(y, weights)
-            )
-            penalty = _component_penalty(counter.count(y, weights), n_inner_folds[outer])
-            curves.append(replace(curve, penalty=penalty))
-        return curves
-
-    curves = tuned.search_components(data, [data.task.n_outputs] * (len(folds) * B), compute_curves)
-    held = HeldOut.allocate(data, folds, B)
-    for fit in range(len(folds)):
-        choices = [curve.best for curve in curves[fit * B : (fit + 1) * B]]
-        distinct, this_fit = sorted(set(choices)), np.array([fit])
-        plan = Permutations(folds.subset(this_fit), orders)
-        values = _predict_permutations(tuned.inner, data, plan, distinct)
-        positions = list(map(distinct.index, choices))
-        held.decision_values[:, folds.slots(this_fit)[0]] = values[positions, range(B)]
-        held.n_components[fit] = distinct[0].n_components
-    return held
-
-
-def _inner_training_sets(inner_labels: Array) -> dict[bytes, list[tuple[int, Array]]]:
-    """Group the inner folds of all the outer fits by the rows that they train on.
-
-    A key is the bytes of a mask of training rows. Its value lists the outer fits that use it, each
-    with the rows that it holds out.
-    """
-    training_sets: dict[bytes, list[tuple[int, Array]]] = defaultdict(list)
-    for outer, labels in enumerate(inner_labels):
-        for fold in range(labels.max() + 1):
-            mask = (labels != fold) & (labels != IGNORED)
-            training_sets[mask.tobytes()].append((outer, np.flatnonzero(labels == fold)))
-    return training_sets
-
-
-def _predict_permutations(
-    learner: Learner, data: Dataset, permutations: Permutations, settings: Sequence[Setting]
-) -> Array:
-    """Return one fold's held-out predictions, as (settings, permutations, rows, responses)."""
-    values = learner.predict_held_out(data, permutations, settings).decision_values
-    return values.reshape(len(settings), len(permutations), -1, data.task.n_outputs)

@@ -4,7 +4,7 @@ The model is our own: every route gives the same answer, but their times differ 
 magnitude with the shape of the job. Costs are rough nanoseconds, and only their order matters.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from . import memory
@@ -18,7 +18,11 @@ _BATCHED_MATVEC = 0.22  # a cell, in a batch of small matrix-vector products
 _ELEMENTWISE = 0.6
 _EIGH = 0.1  # times the cube of the size
 _KRYLOV_STEP = 3e4  # for each vector, beside its product
+_CALLS_OF_FIT = 5e5  # the interpreter, in one fit and its predictions
 _CACHE = 32 * memory.CELLS_PER_MIB
+# The least work that repays a thread. BLAS's idle threads compete with it for a tenth of a second.
+_PIECE = 3e7
+_MAX_SHARE_OF_HALF = 0.65  # if half of the fits cost more of the whole, they are not parted
 
 
 @dataclass(frozen=True)
@@ -37,20 +41,61 @@ class Job:
     gram_needs_shift: bool = False  # the same, on the Gram routes
     out_of_core: bool = False  # X is on disk or on a cluster
     needs_matrix: bool = False  # eigenvectors are wanted, so Z'Z or ZZ' must be written out
+    needs_variables: bool = False  # vectors are thresholded, so they cannot be held as n numbers
+    needs_geometry: bool = False  # a classifier wants the length of every loading
     n_selected: int | None = None  # how many variables each fit selects, if it selects any
 
 
 def cheapest_route(job: Job) -> Route:
     """Return the route with the lowest estimated cost, among those that can do the job."""
+    costs = _route_costs(job)
+    if job.out_of_core and (one_pass := {"scatter", "gram"} & costs.keys()):
+        return "gram" if "gram" in one_pass else "scatter"
+    return min(costs, key=costs.__getitem__) if costs else "rows"
+
+
+def pieces_and_cells(job: Job) -> tuple[float, float]:
+    """Return into how many pieces a job's fits can be cut, and the working memory of each fit.
+
+    A piece is long enough to repay a thread. So the count is under 1 for a short job, and it is at
+    most 1 if the fits share most of their work.
+    """
+    cost, route = _least_cost(job)
+    pieces = cost / _PIECE
+    if pieces >= 2:
+        half = replace(job, fits=-(-job.fits // 2), partitions=-(-job.partitions // 2))
+        pieces = pieces if _least_cost(half)[0] <= _MAX_SHARE_OF_HALF * cost else 1
+    return pieces, cells_per_fit(job, route)
+
+
+def max_pieces_of_loop(fits: int, cells: float) -> float:
+    """Return into how many pieces to cut fits that are made in turn, each on this many cells."""
+    return fits * (_CALLS_OF_FIT + 5 * _ELEMENTWISE * cells) / _PIECE
+
+
+def _least_cost(job: Job) -> tuple[float, Route]:
+    """Return the cost of the cheapest route, with that of any eigenvectors, and that route."""
+    eigenvectors = job.needs_matrix * job.fits * _EIGH * min(job.n, job.p) ** 3
+    costs = _route_costs(job) or {"rows": 0.0}
+    route = min(costs, key=costs.__getitem__)
+    return costs[route] + eigenvectors, route
+
+
+def _route_costs(job: Job) -> dict[Route, float]:
+    """Return the estimated cost of each route that can do the job."""
     n, p = job.n, job.p
     wide = min(p, job.n_selected or p) > 1.2 * n or (job.needs_matrix and p >= n)
+    stages = [job]
+    if job.n_selected:  # a short pilot fit, and then the variables that some fit selected
+        pilot = replace(job, components=max(3, job.q), needs_geometry=False)
+        stages = [pilot, replace(job, p=min(p, 3 * job.n_selected))]
     costs: dict[Route, float] = {}
     if not job.needs_matrix:
-        costs["rows"] = _rows_cost(job)
-    if wide:
-        costs["gram"] = _gram_cost(job)
+        costs["rows"] = sum(map(_rows_cost, stages))
+    if wide and not job.needs_variables:
+        costs["gram"] = sum(map(_gram_cost, stages))
         if not job.needs_matrix:
-            costs["implicit gram"] = _implicit_gram_cost(job)
+            costs["implicit gram"] = sum(map(_implicit_gram_cost, stages))
     if p <= n and (job.partitions or job.fits == 1):
         moment_cells = (job.fits / max(job.partitions, 1) + 1) * (p + job.q) ** 2
         worth_its_memory = job.partitions or 10 * p < n or p * p < memory.MAX_COPY_FOR_FIT // 8
@@ -62,9 +107,7 @@ def cheapest_route(job: Job) -> Route:
             job.largest_fold * p <= memory.BLOCK_CELLS or "scatter" not in costs
         ):
             costs["downdated"] = _downdated_cost(job) * (1e3 if job.out_of_core else 1)
-    if job.out_of_core and ("scatter" in costs or "gram" in costs):
-        return "gram" if wide else "scatter"
-    return min(costs, key=costs.__getitem__) if costs else "rows"
+    return costs
 
 
 def krylov_budget(size: int, cells: float, expected: int, forming: float = 0.0) -> int:
@@ -95,7 +138,7 @@ def cells_per_fit(job: Job, route: Route) -> float:
     """Return the working memory, in float64 cells, that each fit adds to a batch on this route."""
     n, p, q, K = job.n, job.p, job.q, job.components
     scalings = (5 * p if job.scales_per_fit or job.partitions else 0) + (
-        10 * p if job.n_selected else 0
+        10 * p if job.n_selected or job.needs_variables else 0
     )
     if route == "scatter":
         return (6 if job.needs_matrix else 2) * (p + q) ** 2 + 4 * K * p
@@ -112,7 +155,7 @@ def cells_per_fit(job: Job, route: Route) -> float:
 def _product_cost(job: Job, route: Route, vectors: int = 1) -> float:
     """Return the cost of multiplying X by this many vectors from every fit."""
     cells = job.n * job.p
-    batches = max(1.0, job.fits * cells_per_fit(job, route) / memory.BATCH_CELLS)
+    batches = max(1.0, job.fits * cells_per_fit(job, route) / memory.batch_budget())
     batches = min(batches, job.fits)
     shift_cost = (
         1.5 * _ELEMENTWISE * (job.rows_need_shift if route == "rows" else job.gram_needs_shift)
@@ -132,7 +175,7 @@ def _deflation_cost(job: Job, length: int, directions: int = 1) -> float:
 def _rows_cost(job: Job) -> float:
     """Return the cost of the route that multiplies by X and X' for each component."""
     products = 2 * job.components * _product_cost(job, "rows") + _product_cost(job, "rows", job.q)
-    scores = job.fits * job.components * job.n * 6 * _ELEMENTWISE
+    scores = job.fits * (job.components * 6 + job.q * 8) * job.n * _ELEMENTWISE
     return products + _deflation_cost(job, job.p) + scores + job.n * job.p * _ELEMENTWISE
 
 
@@ -144,20 +187,21 @@ def _row_space_cost(job: Job, route: Route) -> float:
 
 def _implicit_gram_cost(job: Job) -> float:
     """Return the cost of the route that applies XX' as two products with X."""
-    refreshes = 6 * _product_cost(job, "implicit gram", job.q) if job.q > 1 else 0
+    refreshes = 3 * _product_cost(job, "implicit gram", job.q) if job.q > 1 else 0
     each_use = 2 * _product_cost(job, "implicit gram") + job.fits * job.p * 2 * _ELEMENTWISE
-    return job.components * each_use + refreshes + _row_space_cost(job, "implicit gram")
+    geometry = job.needs_geometry * 2 * _product_cost(job, "implicit gram", job.components)
+    return job.components * each_use + refreshes + geometry + _row_space_cost(job, "implicit gram")
 
 
 def _gram_cost(job: Job) -> float:
     """Return the cost of the route that forms and stores XX'."""
     n, p = job.n, job.p
     uses = job.fits * (job.components + 3 * (job.q - 1)) * n * n
-    one_matrix = n * p * (n * _MULTIPLY_ADD / 2 + 3 * _ELEMENTWISE)
+    one_matrix = n * p * (n * _MULTIPLY_ADD * 0.7 + 3 * _ELEMENTWISE)
     if not job.scales_per_fit:
         cost = one_matrix + uses * (_READ_CACHED if job.fits == 1 else _MULTIPLY_ADD)
     else:
-        batch = min(job.fits, max(1, int(memory.BATCH_CELLS / cells_per_fit(job, "gram"))))
+        batch = min(job.fits, max(1, int(memory.batch_budget() / cells_per_fit(job, "gram"))))
         paired = n * n * (p / 2 * (_MULTIPLY_ADD + 1.5 * _ELEMENTWISE / batch) + 2)
         cost = (
             job.fits * (paired if prefers_pair_products(n, batch) else one_matrix)
@@ -185,4 +229,9 @@ def _downdated_cost(job: Job) -> float:
     """Return the cost of the route that subtracts each fold's rows from one shared X'X."""
     own_rows = job.largest_fold * job.p * (2 * job.components * _BATCHED_MATVEC + 5 * _ELEMENTWISE)
     shared = job.components * job.p**2 * (job.fits * _MULTIPLY_ADD + job.partitions * _PACK)
-    return _moments_cost(job) + shared + job.fits * own_rows
+    return (
+        _moments_cost(job)
+        + shared
+        + job.fits * own_rows
+        + job.partitions * job.n * job.q * 8 * _ELEMENTWISE
+    )

@@ -35,10 +35,11 @@ class Gram(ExplicitOperator):
 
     def _update_metric(self, scaled: bool) -> None:
         """Compute the Gram matrices, or the squared multipliers that stand in for them."""
+        multiplier = self.row_operator.multiplier
         if self._stored:
-            self._grams = self.row_operator.table.grams(self.x.multiplier[:, 0] if scaled else None)
+            self._grams = self.row_operator.table.grams(multiplier[:, 0] if scaled else None)
         else:
-            self._squared = self.x.multiplier**2
+            self._squared = multiplier**2
 
     def rescale(self, columns: Array) -> None:
         """Recompute G with only the variables in the mask `columns`."""
@@ -58,6 +59,9 @@ class Gram(ExplicitOperator):
             scores = contrasts @ self._grams
         return self.row_operator.centre(scores)
 
+    def image(self, directions: Array, scores: Array | None) -> Array:
+        return self.metric(directions) if scores is None else scores
+
     def lift(self, vectors: Array) -> Array:
         return np.concatenate([self.metric(vectors), vectors], axis=2)
 
@@ -65,7 +69,7 @@ class Gram(ExplicitOperator):
         return directions[..., self.n :]
 
     def to_variables(self, vectors: Array) -> Array:
-        return self.row_operator.multiply_transposed(vectors)
+        return self.row_operator.to_variables(self.row_operator.multiply_transposed(vectors))
 
     def cross_product(self) -> Array:
         return self.row_operator.apply_weights(self.row_operator.Y)

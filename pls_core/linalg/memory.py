@@ -8,15 +8,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Array
+from . import threads
+from .arrays import Array, Source
 
 CELLS_PER_MIB = 2**17
 SMALL_TABLE_CELLS = CELLS_PER_MIB // 2  # a table on which calls cost more than arithmetic
 BLOCK_CELLS = 8 * CELLS_PER_MIB  # a block of X
-BATCH_CELLS = 48 * CELLS_PER_MIB  # the working arrays of one batch of fits
+BATCH_CELLS = 48 * CELLS_PER_MIB  # the working arrays of the batches of fits in progress
 MAX_COPY_FOR_FIT = 3 * CELLS_PER_MIB  # a larger X is never copied whole
 MAX_COPY_FOR_FOLDS = 48 * CELLS_PER_MIB  # the same limit, where many fits share the copy
 FOLD_MOMENTS_CELLS = 128 * CELLS_PER_MIB  # the scatter matrices of all the folds together
+THREADS_CELLS = 256 * CELLS_PER_MIB  # all that the pieces of a job hold while they run on threads
+
+# With smaller arrays, NumPy's calls are so short that threads only queue for the interpreter.
+_MIN_CELLS_FOR_THREADS = 8 * CELLS_PER_MIB
 
 # Below this, a job's few temporary arrays stay within the 128 KiB that glibc keeps from the start.
 _SIZEABLE_CELLS = CELLS_PER_MIB // 32
@@ -49,15 +54,37 @@ def _raise_mmap_threshold() -> None:
     free(malloc(31 * 2**20))
 
 
+def max_copy_for_fit(X: Source) -> int:
+    """Return the most cells of X that one fit may copy.
+
+    It is more for a table that is not float64, which every product would otherwise convert again.
+    """
+    return MAX_COPY_FOR_FIT * (1 if X.dtype == np.float64 else 6)
+
+
+def batch_budget() -> float:
+    """Return the cells that one batch may take. The threads of a job share the budget."""
+    return BATCH_CELLS / threads.count_sharing()
+
+
+def max_threads(cells: float) -> int:
+    """Return how many pieces of a job may run at once, if each works on this many cells.
+
+    It is 1 for pieces too small to gain, and for those so large that they are best left to BLAS.
+    """
+    return max(int(THREADS_CELLS / cells), 1) if cells >= _MIN_CELLS_FOR_THREADS else 1
+
+
 def batch_slices(count: int, cells_each: float, budget: float | None = None) -> Iterator[slice]:
     """Yield near-equal slices of range(count) that each fit a budget of cells.
 
     Each item takes `cells_each`. The default budget is that of a batch.
     """
     prepare_allocator(count * cells_each)
-    max_items = max(1, int((BATCH_CELLS if budget is None else budget) / max(cells_each, 1)))
+    max_items = max(1, int((batch_budget() if budget is None else budget) / max(cells_each, 1)))
     pieces = -(-count // max_items)
     for piece in range(pieces):
+        threads.raise_if_stopped()  # every long loop passes here, so Ctrl-C is prompt
         yield slice(piece * count // pieces, (piece + 1) * count // pieces)
 
 

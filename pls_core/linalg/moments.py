@@ -12,6 +12,7 @@ import numpy as np
 
 from . import blocks, memory, tolerances
 from .arrays import Array, Source, diagonal_view, require_finite, rows_by_label
+from .shifted import multiply_vectors
 from .standardise import SAMPLE_ROWS, estimate_mean_and_variance, has_small_means
 
 
@@ -169,7 +170,7 @@ def _add_products(sums: Array, X: Array, Y: Array, shift: Array, weights: Array 
         X *= roots[:, None]
         y_and_ones *= roots
     sums[:p, :p] += X.T @ X
-    sums[p:, :p] += y_and_ones @ X
+    sums[p:, :p] += multiply_vectors(y_and_ones, X)
     sums[p:, p:] += y_and_ones @ y_and_ones.T
     sums[:p, p:] = sums[p:, :p].T
 

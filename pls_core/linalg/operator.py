@@ -42,6 +42,10 @@ class Operator(ABC):
         """Return the vectors times the matrix of the inner product, by default the identity."""
         return vectors
 
+    def image(self, directions: Array, scores: Array | None) -> Array:
+        """Return `metric` of some directions, whose scores may be known."""
+        return directions
+
     def lift(self, vectors: Array) -> Array:
         """Return the vectors as lifted directions, which carry their image under the metric."""
         return vectors

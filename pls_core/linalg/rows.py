@@ -37,6 +37,22 @@ class Rows(Operator):
         standard, self.y = standardise(Y, self.weights, scale.y)
         self.Y = standard.mT
 
+    @property
+    def multiplier(self) -> Array:
+        """The factor (B or 1, 1, d) that scales each column of the table."""
+        return self.x.multiplier
+
+    def select_variables(self, columns: Array) -> "Rows":
+        """Return a copy that uses only the variables in the mask `columns` (B, 1, p).
+
+        Where the fits use few between them, it multiplies by a copy of just those.
+        """
+        selected, used = super().select_variables(columns), np.flatnonzero(columns.any(axis=(0, 1)))
+        few = (
+            2 * len(used) <= columns.shape[2] and self.Y.shape[2] * len(used) <= memory.BLOCK_CELLS
+        )
+        return SelectedRows(selected, used) if few and type(self) is Rows else selected
+
     def apply_weights(self, scores: Array) -> Array:
         """Return the scores (B, m, n) times each fit's row weights."""
         return scores if self.weights is None else scores * self.weights
@@ -53,12 +69,12 @@ class Rows(Operator):
 
     def multiply(self, directions: Array) -> Array:
         """Return the scores Z b of each direction b: (B, m, p) -> (B, m, n)."""
-        return self.centre(self.multiply_raw(directions * self.x.multiplier))
+        return self.centre(self.multiply_raw(directions * self.multiplier))
 
     def multiply_transposed(self, vectors: Array) -> Array:
         """Return Z'u for each vector u: (B, m, n) -> (B, m, p)."""
         product = self.multiply_raw_transposed(self.centre_transposed(vectors))
-        product *= self.x.multiplier
+        product *= self.multiplier
         return product
 
     def multiply_raw(self, directions: Array) -> Array:
@@ -79,6 +95,24 @@ class Rows(Operator):
     def apply_scatter(self, directions: Array) -> tuple[Array, Array]:
         scores = self.multiply(directions)
         return self.multiply_transposed(self.apply_weights(scores)), scores
+
+
+class SelectedRows(Rows):
+    """An operator whose table and coordinates are only the variables that some fit has selected."""
+
+    def __init__(self, rows: Rows, used: Array) -> None:
+        vars(self).update(vars(rows))
+        self.table, self._used = rows.table.take_columns(used), used
+        self._multiplier = rows.x.multiplier[..., used]
+
+    @property
+    def multiplier(self) -> Array:
+        return self._multiplier
+
+    def to_variables(self, vectors: Array) -> Array:
+        variables = np.zeros((*vectors.shape[:2], self.x.multiplier.shape[2]))
+        variables[..., self._used] = vectors
+        return variables
 
 
 class SmallRows(Rows):
@@ -116,8 +150,7 @@ def rows_of_one_fit(
     batch = None if weights is None else weights[None]
     x, lost_precision = table.scaling(batch, scale.x)
     if lost_precision[0]:
-        table = ShiftedTable(X, weights, 0, always_shift=True)
-        table.shift = (x.shift + x.mean)[0, 0]
+        table = ShiftedTable(X, weights, 0, always_shift=True, shift=(x.shift + x.mean)[0, 0])
         x, _ = table.scaling(batch, scale.x)
     return Rows(table, x, Y, batch, scale)
 

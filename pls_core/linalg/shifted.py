@@ -20,18 +20,25 @@ class ShiftedTable:
     """
 
     def __init__(
-        self, source: Source, weights: Array | None, copy_limit: int, always_shift: bool = False
+        self,
+        source: Source,
+        weights: Array | None,
+        copy_limit: int,
+        always_shift: bool = False,
+        shift: Array | None = None,
     ) -> None:
-        """Estimate the shift, and store D if it has at most `copy_limit` cells.
+        """Estimate the shift unless it is given, and store D if it has at most `copy_limit` cells.
 
         Unless `always_shift` is set, X is used as it is when its means are small enough.
         """
         self.source = source
         self.shape: tuple[int, int] = source.shape
-        self.shift, variance = estimate_mean_and_variance(source, weights)
+        mean, variance = estimate_mean_and_variance(source, weights)
+        self.shift = mean if shift is None else shift
         # D itself where it is at hand; and a table that differs from D by a harmless offset.
         self._exact: Array | None = None
         self._approximate: Array | None = None
+        self._products_need_shift = True
         if blocks.is_lazy(source):
             return
         usable = not always_shift and source.dtype == np.float64 and source.flags.forc
@@ -41,11 +48,17 @@ class ShiftedTable:
         elif source.size <= copy_limit:
             self._exact = self._approximate = np.asarray(source) - self.shift
         elif (
-            usable
+            not always_shift
             and (self.shift**2 / variance).mean() <= tolerances.SMALL_MEAN_FOR_PRODUCTS
             and (self.shift**2).sum() <= tolerances.SMALL_MEAN_FOR_PRODUCTS * variance.sum()
         ):
-            self._approximate = np.asarray(source)
+            self._approximate = np.asarray(source) if usable else None
+            self._products_need_shift = False
+
+    def take_columns(self, columns: Array) -> "ShiftedTable":
+        """Return a stored table of only these columns, with the same shift."""
+        source = np.asarray(self.source[:, columns])
+        return ShiftedTable(source, None, source.size, always_shift=True, shift=self.shift[columns])
 
     def with_shift_costs(self, job: Job) -> Job:
         """Return a copy of the job that says which routes must shift X in every product."""
@@ -55,19 +68,19 @@ class ShiftedTable:
 
     def shift_every_product(self) -> None:
         """Stop using unshifted X in place of D, even where its offset is small."""
-        self._approximate = self._exact
+        self._approximate, self._products_need_shift = self._exact, True
 
     def multiply(self, directions: Array) -> Array:
         """Return D b for each direction b, up to a constant in each result: (m, p) -> (m, n)."""
         if self._approximate is not None:
             return multiply_vectors(directions, self._approximate.T)
-        return self._contract(directions, axis=1)
+        return self._contract(directions, axis=1, shifted=self._products_need_shift)
 
     def multiply_transposed(self, contrasts: Array) -> Array:
         """Return D'u for vectors u that each sum to zero: (m, n) -> (m, p)."""
         if self._approximate is not None:
             return multiply_vectors(contrasts, self._approximate)
-        return self._contract(contrasts, axis=0)
+        return self._contract(contrasts, axis=0, shifted=self._products_need_shift)
 
     def scaling(self, weights: Array | None, power: float) -> tuple[Scaling, Array]:
         """Return the column means and scales under each row of weights (B, n), and a mask of fits.
@@ -127,23 +140,23 @@ class ShiftedTable:
         """Return the table to read, and the shift still to be subtracted from it, if any."""
         return (self.source, self.shift[None]) if self._exact is None else (self._exact, None)
 
-    def _contract(self, vectors: Array, axis: int, with_squares: bool = False) -> Array:
+    def _contract(
+        self, vectors: Array, axis: int, with_squares: bool = False, shifted: bool = True
+    ) -> Array:
         """Return the product of `vectors` with D, summed over `axis` of D, a block at a time.
 
         Blocks run along the long side of X. `with_squares` also gives the product with D², stacked
-        after the first.
+        after the first. Unless `shifted`, X stands in for D, and is only converted to float64.
         """
-        source, shift = self._source_and_shift()
+        source, shift = self._source_and_shift() if shifted else (self.source, None)
         wide = self.shape[1] > self.shape[0]
         if wide:
             source, shift = source.T, None if shift is None else shift.T
         summed_over_blocks = axis == wide
 
         def product(block: Array, shift: Array | None, piece: Array | None = None) -> Array:
-            """Return one block's part of the product. `piece` is the vectors' part, if they are
-            cut.
-            """
-            block = block if shift is None else block - shift
+            """Return a block's part of the product. `piece` is the vectors' part, if cut."""
+            block = block.astype(float, copy=False) if shift is None else block - shift
             left, block = (vectors, block.T) if piece is None else (piece.T, block)
             if with_squares:
                 return np.stack([left @ block, left @ (block * block)]).T
@@ -208,7 +221,7 @@ class AffineMap:
             result = (X - self.shift) @ self.matrix + self.constant
         elif X.dtype == np.float64 and X.flags.forc and self._has_small_shift:
             # The shift can be folded into the constant, so X is not copied.
-            result = (self.matrix.T @ X.T).T
+            result = multiply_vectors(self.matrix.T, X.T).T
             result += self.constant - self.shift @ self.matrix
         else:
             result = blocks.stack_blocks(

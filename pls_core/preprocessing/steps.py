@@ -390,6 +390,11 @@ def preprocess(steps: Sequence[Step], X: Any) -> Array:
     return result
 
 
+def is_built_in(step: Step) -> bool:
+    """Return whether a step is one of this library's, and not a user's class or subclass."""
+    return type(step).__module__.startswith(f"{__package__}.")
+
+
 def leading_fixed_transforms(
     steps: Sequence[Step], columns: Columns, skip_missing: bool = False
 ) -> tuple[list[Transform], Columns]:

@@ -32,7 +32,7 @@ class Geometry:
     def from_components(cls, operator: Operator, components: Components) -> "Geometry":
         """Return the geometry of a batch of components that are in an operator's coordinates."""
         directions, loadings = components.directions, components.loadings
-        images = operator.metric(directions)
+        images = operator.image(directions, components.scores)
         loading_images = images if loadings is directions else operator.metric(loadings)
         tt = components.score_ss[..., 0]
         return cls._from_arrays(

@@ -67,7 +67,7 @@ class PCAReducer(LinearReducer):
         try_lanczos = patience and size > 5 * steps and not blocks.is_out_of_core(X)
         if try_lanczos:
             # So few vectors are multiplied that even forming the matrix would cost more.
-            table = ShiftedTable(X, weights, memory.MAX_COPY_FOR_FIT)
+            table = ShiftedTable(X, weights, memory.max_copy_for_fit(X))
             rows = rows_of_one_fit(X, Y[None], weights, self.scale, table)
             pairs = eigen.krylov_eigenpairs(
                 lambda block: rows.apply_scatter(block[None])[0][0],

@@ -176,7 +176,7 @@ class LinearReducer(Reducer):
         job = self.describe_job(X, Y.shape[1], max_components)
         route = costs.cheapest_route(job)
         if route != "scatter":
-            table = ShiftedTable(X, weights, memory.MAX_COPY_FOR_FIT)
+            table = ShiftedTable(X, weights, memory.max_copy_for_fit(X))
             route = costs.cheapest_route(table.with_shift_costs(job))
         if route == "scatter":
             return Scatter([moments_by_label(X, Y, weights)[0]], X.shape[1], self.scale)

@@ -51,8 +51,7 @@ class SparsePLSReducer(LinearReducer):
 
     def describe_job(self, X: Source, q: int, max_components: int) -> Job:
         """Return a job for the cost model that rules out Gram operators."""
-        # Thresholding needs the variables, and with one variable kept no table counts as wide.
-        return replace(super().describe_job(X, q, max_components), n_selected=1)
+        return replace(super().describe_job(X, q, max_components), needs_variables=True)
 
     def run(
         self, operator: Operator, max_components: int, precision: Precision

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.errors import warn
+from ..core.progress import Progress
 from ..core.splits import DEFAULT_FOLDS
 from ..inspection.diagnostics import Diagnostics, diagnose
 from ..linalg.arrays import Array
@@ -161,7 +162,8 @@ def fit_and_validate(
     )
     confounders = tuple(find_confounder(samples, *pair) for pair in pairs)
 
-    model.fit(X, y, groups=groups)
+    with Progress("fitting"):
+        model.fit(X, y, groups=groups)
     diagnostics = diagnose(model, X, y, groups=groups, validation=result)
     without = _errors_without_outliers(model, samples, result, _outlier_rows(diagnostics))
     guessing = guessing_baseline(result)

@@ -21,7 +21,7 @@ from ..learners.reduced import Reduced
 from ..learners.score_classifier import DiscriminantHead
 from ..learners.sklearn_adapter import SklearnAdapter
 from ..learners.tuned import Tuned
-from ..linalg import blocks
+from ..linalg import blocks, threads
 from ..linalg.arrays import Array
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
@@ -29,7 +29,7 @@ from ..reduction.pca_reducer import PCAReducer
 from ..reduction.pls_reducer import PLSReducer
 from .acceptance import can_reject, count_rejections
 from .classification import ClassificationResult
-from .executors import MAX_PIECES, run_pieces
+from .executors import count_pieces, run_on_executor
 from .regression import RegressionResult
 from .roc import FoldScores, has_several_classes
 
@@ -242,7 +242,7 @@ def predict_held_out(
     """Return held-out predictions for every setting of the learner, up to the model as given."""
     settings = learner.settings(data)
     return learner.run_with_cell_check(
-        data.X, data.columns.names, learner.predict_held_out, data, folds, settings, progress
+        data.X, data.columns.names, learner.predict_on_threads, data, folds, settings, progress
     )
 
 
@@ -308,9 +308,10 @@ def _predict_on_executor(
     learner: Learner, data: Dataset, folds: Folds, executor: Any, progress: ProgressCallback
 ) -> HeldOut:
     """Return the held-out predictions of all the folds, computed in pieces on an executor."""
-    parts = np.array_split(np.arange(len(folds)), min(MAX_PIECES, len(folds)))
+    workload = learner.workload(data, len(folds), len(folds.labels))
+    parts = np.array_split(np.arange(len(folds)), count_pieces(workload.max_pieces, len(folds)))
     jobs = [(learner, data, folds.subset(fits)) for fits in parts]
-    pieces = run_pieces(predict_held_out, jobs, list(map(len, parts)), executor, progress)
+    pieces = run_on_executor(predict_held_out, jobs, list(map(len, parts)), executor, progress)
     return HeldOut.concatenate(folds, list(zip(parts, pieces)))
 
 
@@ -341,7 +342,9 @@ def _temperature_scaled_scores(
     """
     settings = learner.settings(data)
     values = HeldOut.allocate(data, folds, len(settings)).decision_values
-    for fit in range(len(folds)):
+
+    def predict_fold(fit: int) -> None:
+        """Fit one fold, and store its scores under every setting."""
         fitted, slots = learner.fit(folds.training_data(data, fit)), folds.slots(np.array([fit]))[0]
         rows, max_components = np.asarray(data.X[folds.rows[slots]]), fitted.n_components or 0
         for index, (count, _) in enumerate(settings):
@@ -349,4 +352,7 @@ def _temperature_scaled_scores(
                 rows, count if count and count < max_components else None
             )
         progress(1)
+
+    n_threads = learner.workload_of_loop(data, len(folds)).count_threads(len(folds))
+    threads.run(predict_fold, range(len(folds)), n_threads)
     return values

@@ -1,30 +1,35 @@
-"""Running the independent pieces of a job, in this process or on an executor."""
+"""Running the independent pieces of a job on a user's executor."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from ..core.progress import ProgressCallback, ignore_progress
+import numpy as np
+
+from ..core.progress import ProgressCallback
 
 T = TypeVar("T")
 
 # Enough to keep a small cluster busy; each piece carries a copy of the data.
-MAX_PIECES = 32
+_MAX_PIECES = 32
 
 
-def run_pieces(
+def count_pieces(max_pieces: float, n_items: int) -> int:
+    """Return into how many pieces to cut a job of `n_items`, given its workload's `max_pieces`."""
+    return int(np.clip(max_pieces, 1, min(_MAX_PIECES, n_items)))
+
+
+def run_on_executor(
     function: Callable[..., T],
     pieces: Sequence[tuple[Any, ...]],
     sizes: Sequence[int],
     executor: Any,
     progress: ProgressCallback,
 ) -> list[T]:
-    """Call ``function(*piece, progress)`` for each piece, and return the results in order.
+    """Call ``function(*piece)`` on the executor for each piece, and return the results in order.
 
-    With an executor, the pieces run there, and progress advances by a piece's size when its result
-    arrives. An error or an interrupt cancels the pieces that have not started.
+    Progress advances by a piece's size when its result arrives. An error or an interrupt cancels
+    the pieces that have not started.
     """
-    if executor is None:
-        return [function(*piece, progress) for piece in pieces]
     if not hasattr(executor, "submit"):
         raise TypeError(
             f"executor is a {type(executor).__name__}; pass a concurrent.futures "
@@ -33,7 +38,7 @@ def run_pieces(
     futures, results = [], []
     try:
         for piece in pieces:
-            futures.append(executor.submit(function, *piece, ignore_progress))
+            futures.append(executor.submit(function, *piece))
         for future, size in zip(futures, sizes):
             results.append(future.result())
             progress(size)

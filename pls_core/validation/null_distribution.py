@@ -1,5 +1,6 @@
 """The statistics of a model under permutations of y: its held-out error, Q² and R²Y."""
 
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,18 +8,23 @@ import numpy as np
 
 from ..core.dataset import Dataset
 from ..core.learner import HeldOut, Learner
-from ..core.losses import residuals, total_sum_of_squares
+from ..core.losses import Setting, residuals, total_sum_of_squares
 from ..core.progress import ProgressCallback, ignore_progress
 from ..core.resampling_schemes import Folds, Permutations
 from ..core.splits import make_folds
 from ..core.tasks import Classification
-from ..learners import tuned
+from ..core.workload import Workload
+from ..learners import permuted_tuning
 from ..learners.tuned import TemperatureScaled
-from ..linalg import blocks
+from ..linalg import blocks, memory, threads
 from ..linalg.arrays import Array, safe_divide
 from .cross_validation import predict_held_out
 from .roc import FoldScores, cross_labels
 from .statistics import balanced_error_weights, mean_q2
+
+# With fewer, a piece spends longer on X than on its permutations.
+_MIN_PERMUTATIONS_IN_PIECE = 100
+_VECTORS_PER_PERMUTATION = 50  # of n cells, in a batch: five for each of about ten components
 
 
 @dataclass(frozen=True)
@@ -38,25 +44,35 @@ class PermutedValidation:
 
         `orders` is (B, n), and the result (B, 3).
         """
-        data, rows = self.data, []
-        batched = self.learner.prefers_permutation_batches(data) or tuned.is_batchable_nested_cv(
-            self.learner, data
-        )
-        if batched and all(map(self._has_the_same_folds, orders)):
+        data = self.data
+        if _is_batchable(self.learner, data, orders) and all(map(self._has_the_same_folds, orders)):
             held = self.learner.run_with_cell_check(
                 data.X, data.columns.names, self._predict_by_fold, orders, progress
             )
             return self._score(held, orders, self.folds)
-        for order in orders:
+
+        def validate(order: Array) -> Array:
+            """Cross-validate with one permutation of y, and return its row of the result."""
             folds = self._folds_for(order)
             held = predict_held_out(self.learner, replace(data, y=data.y[order]), folds)
             codes, squared_errors = (
                 None if a is None else a[-1:] for a in (held.codes, held.indicator_squared_errors)
             )
             last = HeldOut(held.decision_values[-1:], held.n_components, codes, squared_errors)
-            rows.append(self._score(last, order[None], folds))
             progress(1)
-        return np.concatenate(rows)
+            return self._score(last, order[None], folds)
+
+        n_threads = self.workload(len(orders)).count_threads(len(orders))
+        return np.concatenate(threads.run(validate, orders, n_threads))
+
+    def workload(self, n_permutations: int) -> Workload:
+        """Return the demands of this many permutations, if they are cut into pieces."""
+        one = self.learner.workload(self.data, len(self.folds), len(self.folds.labels))
+        pieces = n_permutations * one.max_pieces
+        if _is_batchable(self.learner, self.data, range(n_permutations)):
+            pieces = min(pieces, n_permutations / _MIN_PERMUTATIONS_IN_PIECE)
+        is_thread_safe = self.splitter is None and not blocks.is_lazy(self.data.X)
+        return Workload(pieces, one.cells, one.is_thread_safe and is_thread_safe)
 
     def _score(self, held: HeldOut, orders: Array, folds: Folds) -> Array:
         """Return the error, statistic and Q² of each permutation's held-out predictions; (B, 3)."""
@@ -93,24 +109,46 @@ class PermutedValidation:
 
         Within a fold the permutations differ only in y, so they share all the work on X.
         """
-        if tuned.is_batchable_nested_cv(self.learner, self.data):
-            return tuned.nested_permutation_predictions(
-                self.learner, self.data, self.folds, orders, progress
+        learner, data, folds = self.learner, self.data, self.folds
+        n_threads = _count_threads_for_batches(learner, data, orders)
+        choices: list[list[Setting]] = [[]] * len(folds)
+        steps = permuted_tuning.share_progress(len(orders), len(folds))
+        if permuted_tuning.is_batchable_nested_cv(learner, data):
+            weights = folds.weights(np.arange(len(folds)), data.weights)
+            choices = permuted_tuning.choose_settings(
+                learner, data, weights, orders, n_threads, progress
             )
-        held = HeldOut.allocate(self.data, self.folds, len(orders))
-        for fit in np.arange(len(self.folds))[:, None]:
-            resampling, slots = (
-                Permutations(self.folds.subset(fit), orders),
-                self.folds.slots(fit)[0],
-            )
-            of_fold = _predict_permutations(self.learner, self.data, resampling)
-            held.decision_values[:, slots], held.n_components[fit] = (
-                of_fold.decision_values,
-                of_fold.n_components.min(),
-            )
+            progress = ignore_progress  # the choices were nearly all of the work
+
+        def predict_fold(fit: int) -> HeldOut:
+            """Return one fold's predictions under every permutation."""
+            permutations = Permutations(folds.subset(np.array([fit])), orders)
+            of_fold = _predict_permutations(learner, data, permutations, choices[fit])
+            progress(steps[fit])
+            return of_fold
+
+        held = HeldOut.allocate(data, folds, len(orders))
+        for fit, of_fold in enumerate(threads.run(predict_fold, range(len(folds)), n_threads)):
+            slots = folds.slots(np.array([fit]))[0]
+            held.decision_values[:, slots] = of_fold.decision_values
+            held.n_components[fit] = of_fold.n_components.min()
             held = held.with_indicator_errors(np.s_[:, slots], of_fold.indicator_squared_errors)
-        progress(len(orders))
         return held
+
+
+def _is_batchable(learner: Learner, data: Dataset, orders: Sized) -> bool:
+    """Return whether these permutations of y are best fitted together, a fold at a time."""
+    return len(orders) > 1 and (
+        learner.prefers_permutation_batches(data)
+        or permuted_tuning.is_batchable_nested_cv(learner, data)
+    )
+
+
+def _count_threads_for_batches(learner: Learner, data: Dataset, orders: Array) -> int:
+    """Return over how many threads to spread the folds, when each fits all these permutations."""
+    batch = min(_VECTORS_PER_PERMUTATION * orders.size, memory.BATCH_CELLS / 2)
+    is_thread_safe = learner.workload_of_loop(data, 1).is_thread_safe
+    return Workload(np.inf, batch + 2 * data.X.size, is_thread_safe).count_threads(data.n)
 
 
 def permutation_statistics(
@@ -146,11 +184,16 @@ class _Resubstitution(Permutations):
         return _Resubstitution(self._orders[fits])
 
 
-def _predict_permutations(learner: Learner, data: Dataset, resampling: Permutations) -> HeldOut:
+def _predict_permutations(
+    learner: Learner, data: Dataset, resampling: Permutations, choices: Sequence[Setting]
+) -> HeldOut:
     """Fit one fold's permutations as a batch, and return the predictions of the model as given.
 
-    The first axis of the result runs over the permutations, in place of the settings.
+    The first axis of the result runs over the permutations, in place of the settings. A tuned
+    learner takes the setting that it has chosen for each.
     """
+    if choices:
+        return permuted_tuning.predict_with_choices(learner, data, resampling, choices)
     held = learner.predict_held_out(data, resampling, learner.settings(data)[-1:])
     squared_errors = (
         None
@@ -180,13 +223,21 @@ def _explained_variance(data: Dataset, held: HeldOut, y: Array) -> Array:
 
 def _r2y(learner: Learner, data: Dataset, orders: Array) -> Array:
     """Return R²Y, the share of y explained in a fit to all the rows, for each permutation; (B,)."""
-    if learner.prefers_permutation_batches(data):
-        held = _predict_permutations(learner, data, _Resubstitution(orders))
+    if _is_batchable(learner, data, orders):
+        choices: list[Setting] = []
+        if permuted_tuning.is_batchable_nested_cv(learner, data):
+            n_threads = _count_threads_for_batches(learner, data, orders)
+            (choices,) = permuted_tuning.choose_settings(
+                learner, data, data.row_weights[None], orders, n_threads
+            )
+        held = _predict_permutations(learner, data, _Resubstitution(orders), choices)
         return _explained_variance(data, held, data.y[orders])
-    settings, shares = learner.settings(data)[-1:], []
+    settings = learner.settings(data)[-1:]
     # R²Y does not depend on the temperature, so skip the inner folds that would fit it.
     plain = learner.inner if isinstance(learner, TemperatureScaled) else learner
-    for y in data.y[orders]:
+
+    def explained_share(y: Array) -> float:
+        """Fit all the rows to this y, and return the share of it that they explain."""
         fitted = plain.fit(replace(data, y=y), settings[0])
         if isinstance(data.task, Classification):
             parts = blocks.map_blocks(
@@ -198,11 +249,12 @@ def _r2y(learner: Learner, data: Dataset, orders: Array) -> Array:
                 np.nan if squared_errors is None else squared_errors.sum()
                 for _, squared_errors in parts
             ]
-            shares.append(1 - sum(sums) / data.n)
-        else:
-            held = HeldOut(blocks.stack_blocks(data.X, fitted.decision_values)[None], np.zeros(1))
-            shares.append(_explained_variance(data, held, y[None])[0])
-    return np.array(shares)
+            return float(1 - sum(sums) / data.n)
+        held = HeldOut(blocks.stack_blocks(data.X, fitted.decision_values)[None], np.zeros(1))
+        return float(_explained_variance(data, held, y[None])[0])
+
+    n_threads = plain.workload_of_loop(data, len(orders)).count_threads(len(orders))
+    return np.array(threads.run(explained_share, data.y[orders], n_threads))
 
 
 def _correlation_with_y(data: Dataset, orders: Array) -> Array:

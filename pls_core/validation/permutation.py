@@ -14,12 +14,11 @@ from ..core.resampling_schemes import Folds
 from ..core.splits import independent_units, make_folds, merge_folds
 from ..core.targets import number_by_first_appearance
 from ..core.tasks import Classification
-from ..learners import tuned
 from ..linalg import memory, tolerances
 from ..linalg.arrays import Array, first_occurrences, safe_divide
 from . import statistics
 from .cross_validation import is_y_standardised, learner_and_dataset, require_measured_in_folds
-from .executors import MAX_PIECES, run_pieces
+from .executors import count_pieces, run_on_executor
 from .null_distribution import PermutedValidation, permutation_statistics
 
 _WITHIN_GROUPS = "rows within groups"
@@ -180,13 +179,9 @@ def permutation_test(
             replace(validation, statistic="error"),
             replace(validation, folds=statistic_folds, splitter=None, groups=None),
         ]
-    n_pieces = (
-        MAX_PIECES
-        if executor is not None
-        else 1
-        if tuned.is_batchable_nested_cv(learner, data)
-        else 4
-    )
+    n_pieces = 1
+    if executor is not None:
+        n_pieces = count_pieces(validation.workload(n_permutations).max_pieces, n_permutations)
     fit_in_memory = memory.BATCH_CELLS // (data.n * max(data.task.n_outputs, 6))
     per_piece = -(-n_permutations // n_pieces)  # rounded up
     max_batch = min(fit_in_memory, per_piece)
@@ -197,9 +192,12 @@ def permutation_test(
             validations, identity, ignore_progress
         )[0].tolist()
         jobs = [(validations, range(part.start, part.stop), seed, copies) for part in parts]
-        sizes = [part.stop - part.start for part in parts]
-        null = np.concatenate(run_pieces(_run_permutations, jobs, sizes, executor, bar.advance)).T
-    errors, permuted, null_q2, null_r2y, similarity = null
+        if executor is None:
+            tables = [_run_permutations(*job, bar.advance) for job in jobs]
+        else:
+            sizes = [part.stop - part.start for part in parts]
+            tables = run_on_executor(_run_permutations, jobs, sizes, executor, bar.advance)
+    errors, permuted, null_q2, null_r2y, similarity = np.concatenate(tables).T
     result = PermutationResult(error, errors, statistic, observed, permuted, shuffled)
     if np.isnan(r2y) or np.isnan(null_r2y).any():
         return result
@@ -250,7 +248,7 @@ def _run_permutations(
     numbers: range,
     seed: int,
     copies: Array | None,
-    progress: ProgressCallback,
+    progress: ProgressCallback = ignore_progress,
 ) -> Array:
     """Draw the permutations with these numbers, and return their `permutation_statistics`."""
     return permutation_statistics(

@@ -43,7 +43,7 @@ VALIDATIONS = [
     ((1000, 300, 1), PLS(15), 5, "downdated"),
     ((1000, 300, 1), PLS(2), "loo", "downdated"),
     ((20000, 50, 1), PLS(2), 5, "scatter"),
-    ((5000, 100, 10), PLS(2), 5, "rows"),
+    ((5000, 100, 10), PLS(2), 5, "scatter"),
     ((5000, 100, 10), PLS(15), 5, "scatter"),
     ((60, 401, 1), PCR(5), "loo", "gram"),
     ((300, 20, 1), PCR(5), "loo", "downdated"),

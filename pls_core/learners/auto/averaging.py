@@ -6,7 +6,7 @@ groups justify sharper weights; and relevance is learned from the rows that judg
 by a margin. The losses are optimistic. They serve only as weights, and are not shown.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -21,7 +21,8 @@ from ...core.parameters import as_scale
 from ...core.targets import number_by_first_appearance
 from ...core.tasks import Regression
 from ...core.temperature import Brier
-from ...linalg import tolerances
+from ...core.workload import Workload
+from ...linalg import memory, threads, tolerances
 from ...linalg.arrays import Array, Source, first_occurrences, safe_divide
 from ...linalg.kernels import RadialKernel
 from ...preprocessing.transforms import Transform, apply_transforms
@@ -51,6 +52,7 @@ _MIN_WEIGHT = 0.005
 _MAX_LANDMARKS = 2000
 _MEMBERS_OF_EVERY_ROW = 2  # of each method; each costs a pass with every landmark
 _MIN_SAMPLES_TO_SCREEN = 3
+_MIN_ROWS_FOR_THREADS = 400  # with fewer, solving all the finalists is too quick to gain
 
 
 class _Trial(NamedTuple):
@@ -61,8 +63,17 @@ class _Trial(NamedTuple):
     loss: float
 
 
+class _Averaged(Learner):
+    """What the two automatic learners share."""
+
+    def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
+        """Return the demands of fits that each prepare X many ways, and solve Gram matrices."""
+        m = min(data.n, _MAX_LANDMARKS)
+        return Workload(n_fits, 2 * data.X.size + m * (16 * data.X.shape[1] + 5 * m))
+
+
 @dataclass(frozen=True)
-class AveragedRegression(Learner):
+class AveragedRegression(_Averaged):
     """The learner of `AutoPLS`."""
 
     def fit(self, data: Dataset, setting: Setting = Setting()) -> ResponseAverages:
@@ -104,7 +115,7 @@ class AveragedRegression(Learner):
 
 
 @dataclass(frozen=True)
-class AveragedClassification(Learner):
+class AveragedClassification(_Averaged):
     """The learner of `AutoPLSDA`."""
 
     head: Head
@@ -156,7 +167,7 @@ def _fit_ridges(
     assert landmarks.groups is not None
     if not landmarks.groups.any():  # one group cannot be held out
         landmarks = replace(landmarks, groups=np.arange(landmarks.n))
-    solved = list(_solve_finalists(landmarks, Y[rows], finalists))
+    solved = _solve_finalists(landmarks, Y[rows], finalists)
     judged = judge([one.fit for one in solved], landmarks)
     if len(rows) < data.n and judged:
         ranked = [solved[j] for j in np.argsort([loss for _, loss in judged], kind="stable")]
@@ -184,17 +195,26 @@ class _Solved(NamedTuple):
         return self._replace(fit=replace(self.fit, model=model))
 
 
-def _solve_finalists(data: Dataset, Y: Array, finalists: Sequence[Finalist]) -> Iterator[_Solved]:
-    """Yield each finalist fitted to the rows. Those that differ only in method share a solver."""
-    assert data.groups is not None
-    by_recipe = {one.recipe: one for one in finalists}
-    for alike, transforms, X in prepare_recipes(data, list(by_recipe)):
-        for steps in sorted({recipe.relevance_steps for recipe in alike}):
-            sharing = [by_recipe[recipe] for recipe in alike if recipe.relevance_steps == steps]
-            ridge = Ridge(X, data.row_weights, alike[0], sharing[0].relevance)
-            for one in sharing:
-                fit = ridge.fit(Y, one.recipe.has_linear_method, one.penalty, data.groups)
-                yield _Solved(one, transforms, ridge.kernel, fit)
+def _solve_finalists(data: Dataset, Y: Array, finalists: Sequence[Finalist]) -> list[_Solved]:
+    """Return each finalist fitted to the rows. Those that differ only in method share a solver."""
+    by_recipe, units = {one.recipe: one for one in finalists}, np.asarray(data.groups)
+
+    def solve(prepared: tuple[list[Finalist], tuple[Transform, ...], Array]) -> list[_Solved]:
+        """Fit the finalists that share these fitted steps, this X and one relevance."""
+        sharing, transforms, X = prepared
+        ridge = Ridge(X, data.row_weights, sharing[0].recipe, sharing[0].relevance)
+        fits = (ridge.fit(Y, one.recipe.has_linear_method, one.penalty, units) for one in sharing)
+        return [_Solved(one, transforms, ridge.kernel, fit) for one, fit in zip(sharing, fits)]
+
+    groups = (
+        ([by_recipe[recipe] for recipe in alike if recipe.relevance_steps == steps], transforms, X)
+        for alike, transforms, X in prepare_recipes(data, list(by_recipe))
+        for steps in sorted({recipe.relevance_steps for recipe in alike})
+    )
+    n_threads = (
+        memory.max_threads(3 * data.n**2 + 2 * data.X.size) if data.n > _MIN_ROWS_FOR_THREADS else 1
+    )
+    return [one for solved in threads.run(solve, groups, n_threads) for one in solved]
 
 
 def _worth_refitting(ranked: Sequence[_Solved]) -> list[_Solved]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...core.dataset import Dataset
 from ...core.resampling_schemes import Folds, Permutations, Resampling
+from ...core.tasks import Classification
 from ...linalg import blocks, costs, memory
 from ...linalg.arrays import Array, Source
 from ...linalg.gram import SummedGram, operator_for_route
@@ -71,6 +72,7 @@ class Resampler:
             return
         job = self.reducer.describe_job(self.X, self.Y.shape[1], self.max_components)
         job = replace(job, fits=len(plan), scales_per_fit=job.n_selected is not None)
+        job = replace(job, needs_geometry=isinstance(self.data.task, Classification))
         if isinstance(plan, Permutations):
             yield from self._fit_permutations(plan, job)
             return
@@ -118,7 +120,7 @@ class Resampler:
         Too small means that they no longer share the work of their Gram matrices.
         """
         scaled_folds = isinstance(plan, Folds) and self.scale.x > 0 and job.n_selected is None
-        batch_size = int(memory.BATCH_CELLS / cells)
+        batch_size = int(memory.batch_budget() / cells)
         loses_sharing = costs.prefers_pair_products(
             job.n, job.fits
         ) and not costs.prefers_pair_products(job.n, batch_size)
