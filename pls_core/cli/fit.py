@@ -9,6 +9,7 @@ from ..study import findings
 from ..study.analysis import Study
 from ..study.bands import leading_bands
 from ..study.catalogue import MODEL_NAMES, SIMCA_NAME
+from ..study.discrimination import discrimination
 from ..study.prediction import Calibration
 from ..study.samples import (
     EXPLORATION,
@@ -102,7 +103,9 @@ def run(arguments: argparse.Namespace) -> Output:
         given, study = run_study(arguments)
         study = paper_tables.annotate(arguments, study)
         # In the order of the report. The last is the slowest, so a bad flag costs no wait for it.
-        extras = [paper_tables.prepare(arguments, study), two_classes.prepare(arguments, study)]
+        extras = [paper_tables.prepare(arguments, study)]
+        figures = discrimination(study)
+        extras.append(two_classes.prepare(arguments, study, figures))
     task, controls = given.task, given.controls
     if controls is not None:
         extras.insert(0, Extras((), {"quality_control": controls.json()}, [controls.add_section]))
@@ -112,7 +115,7 @@ def run(arguments: argparse.Namespace) -> Output:
     if arguments.report:  # drawn before anything is written, so that Ctrl-C changes neither file
         title = f"{source}: {', '.join(study.samples.targets) if study.validation else task}"
         sections = [section for extra in extras for section in extra.sections]
-        page = study_page(study, title, preface, messages, record, sections=sections)
+        page = study_page(study, figures, title, preface, messages, record, sections=sections)
     written = []
     if arguments.output:
         calibration = Calibration(
@@ -137,7 +140,7 @@ def run(arguments: argparse.Namespace) -> Output:
         "source": source,
         "synthetic": not arguments.table,
         "task": task,
-        **findings.json_summary(study),
+        **findings.json_summary(study, figures),
     }
     for extra in extras:
         data.update(extra.data)

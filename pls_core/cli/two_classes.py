@@ -5,8 +5,7 @@ from functools import partial
 
 from ..core.text import escape_control_characters, format_table
 from ..study.analysis import Study
-from ..study.discrimination import discrimination
-from ..study.findings import json_summary
+from ..study.discrimination import Discrimination
 from ..study.permutation_section import add_permutations, describe_test, permute
 from .common import UsageError, positive_integer
 from .extras import Extras
@@ -23,19 +22,15 @@ def add_arguments(command: argparse.ArgumentParser) -> None:
     )
 
 
-def prepare(arguments: argparse.Namespace, study: Study) -> Extras:
-    """Return the figures of a study of two classes, and any permutation test."""
+def prepare(arguments: argparse.Namespace, study: Study, figures: Discrimination | None) -> Extras:
+    """Return the text of any `figures` of two classes, and any permutation test."""
     blocks, sections = [], []
     data: dict[str, object] = {}
-    if (figures := discrimination(study)) is not None:
+    if figures is not None:
         heading = escape_control_characters(f"{figures.heading()}:")
         table = format_table(figures.table(), left=1)
         blocks.append("\n".join([heading, table, *figures.remarks()]))
-        targets = json_summary(study)["targets"]
-        assert isinstance(targets, dict)
-        for key, added in figures.json().items():
-            targets[study.samples.targets[0]][key] |= added
-        data |= {"targets": targets, "positive_class": figures.positive}
+        data["positive_class"] = figures.positive
     if arguments.permutations:
         if study.validation is None:
             raise UsageError("--permutations needs something to predict; name it with --target")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ..models.pca import PCA
 from ..models.roles import Classifier, Regressor
 from ..preprocessing import Step
 from ..validation.classification import ClassificationResult
+from ..validation.comparison import Comparison, compare
 from ..validation.cross_validation import cross_validate
 from ..validation.evaluation import evaluate
 from ..validation.regression import RegressionResult
@@ -51,6 +53,12 @@ class Validation:
     @property
     def n_folds(self) -> int:
         return int(self.result.folds.max()) + 1
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """The paired test of the model against `plain_pls`, which there must be."""
+        assert self.plain_pls is not None
+        return compare(self.result, self.plain_pls)
 
     @property
     def beats_chance(self) -> Array:

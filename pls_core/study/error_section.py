@@ -10,7 +10,7 @@ from ..validation.classification import ClassificationResult
 from ..validation.regression import RegressionResult
 from . import findings
 from .analysis import Study, Validation
-from .discrimination import discrimination, positive_class
+from .discrimination import Discrimination, positive_class
 from .page_parts import add_plot, add_sample_table
 
 _REGRESSION_KEY = (
@@ -24,7 +24,9 @@ _CLASSIFICATION_KEY = (
 )
 
 
-def add_errors(page: Page, study: Study, validation: Validation) -> None:
+def add_errors(
+    page: Page, study: Study, validation: Validation, figures: Discrimination | None
+) -> None:
     """Add the section on cross-validated errors, with its tables and plots."""
     has_classes = study.samples.has_classes
     page.section("How well it predicts")
@@ -35,7 +37,8 @@ def add_errors(page: Page, study: Study, validation: Validation) -> None:
     page.paragraph(" ".join([method, *findings.compare_with_plain_pls(validation)]))
     page.table(findings.error_table(study), left=2)
     page.paragraph(_CLASSIFICATION_KEY if has_classes else _REGRESSION_KEY)
-    _add_discrimination(page, study)
+    if figures is not None:
+        _add_discrimination(page, figures)
     page.table(findings.training_error_table(study), left=1)
     page.paragraph(
         ("The last figure" if has_classes else "RMSECV is the held-out RMSE above. RMSEC")
@@ -48,10 +51,8 @@ def add_errors(page: Page, study: Study, validation: Validation) -> None:
         _add_regression_errors(page, study, validation.result)
 
 
-def _add_discrimination(page: Page, study: Study) -> None:
-    """Add the AUC, sensitivity, specificity, Q² and R²Y, if the study has two classes."""
-    if (figures := discrimination(study)) is None:
-        return
+def _add_discrimination(page: Page, figures: Discrimination) -> None:
+    """Add the AUC, sensitivity, specificity, Q² and R²Y of two classes."""
     page.table(figures.table(), left=1)
     key = (
         f"These are for {figures.heading()}. Sensitivity is the share of "

@@ -12,10 +12,10 @@ from ..models.auto import AutoPLS
 from ..models.pcada import PCADA
 from ..models.pcr import PCR
 from ..validation.classification import ClassificationResult
-from ..validation.comparison import compare
 from .analysis import Study, TaskResult, Validation, target_errors, training_errors
 from .bands import Band, leading_bands
 from .chance import SIGNIFICANCE_LEVEL
+from .discrimination import Discrimination
 from .error_bounds import error_interval
 from .prediction import describe_axis
 from .samples import Samples
@@ -42,7 +42,7 @@ def compare_with_plain_pls(validation: Validation) -> list[str]:
     smallest_p_value = 2.0 ** (1 - n_groups)  # of a sign-flip test, if all the groups agree
     if smallest_p_value > SIGNIFICANCE_LEVEL:
         return [f"{n_groups} groups are too few to compare the model with plain PLS."]
-    comparison = compare(validation.result, validation.plain_pls)
+    comparison = validation.comparison
     better = (comparison.first > comparison.second) == (comparison.statistic == "q2")
     outcome = (
         f"does {'better' if better else 'worse'} than"
@@ -234,7 +234,9 @@ def band_table(bands: Mapping[str, Sequence[Band]]) -> Columns:
     }
 
 
-def _target_summary(study: Study, validation: Validation, k: int) -> dict[str, object]:
+def _target_summary(
+    study: Study, validation: Validation, k: int, figures: Discrimination | None
+) -> dict[str, object]:
     """Return the verdict on target `k` and its error statistics, under their JSON keys."""
     confounder = validation.confounders[k]
     data: dict[str, object] = {
@@ -248,11 +250,14 @@ def _target_summary(study: Study, validation: Validation, k: int) -> dict[str, o
         data["rmse_without_outliers"] = validation.errors_without_outliers[k]
     if study.test is not None:
         data["failed_test"] = bool(study.test.failed[k])
-    return data | {key: _figures_of_merit(one, k) for key, one in _results_by_key(study).items()}
+    added = {} if figures is None else figures.json()
+    for key, result in _results_by_key(study).items():
+        data[key] = {**_figures_of_merit(result, k), **added.get(key, {})}
+    return data
 
 
-def json_summary(study: Study) -> dict[str, object]:
-    """Return the study's findings as plain dictionaries and lists, for `--json`."""
+def json_summary(study: Study, figures: Discrimination | None) -> dict[str, object]:
+    """Return the study's findings, with any `figures` of two classes, as plain data for --json."""
     samples, validation = study.samples, study.validation
     data: dict[str, object] = {
         "verdict": verdict(study),
@@ -267,7 +272,8 @@ def json_summary(study: Study) -> dict[str, object]:
         return {**data, "explained_variance": study.pca.explained_variance_ratio_.tolist()}
     data["folds"] = validation.n_folds
     data["targets"] = {
-        target: _target_summary(study, validation, k) for k, target in enumerate(samples.targets)
+        target: _target_summary(study, validation, k, figures)
+        for k, target in enumerate(samples.targets)
     }
     if study.test is not None:
         data["test_outliers"] = study.test.samples.names[study.test.outliers].tolist()

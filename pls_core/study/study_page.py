@@ -7,6 +7,7 @@ import numpy as np
 from ..report import Page
 from .analysis import Study
 from .data_section import add_data, add_samples, is_omission
+from .discrimination import Discrimination
 from .error_section import add_errors
 from .model_section import add_model
 from .page_parts import add_sample_table, add_sentences
@@ -17,6 +18,7 @@ from .wording import format_percent
 
 def study_page(
     study: Study,
+    figures: Discrimination | None,
     title: str,
     preface: Sequence[str],
     warnings: Sequence[str],
@@ -26,8 +28,9 @@ def study_page(
 ) -> Page:
     """Build the HTML report of a study.
 
-    `preface` opens the section on the data, and `settings` says how to repeat the run. Each of
-    `sections` adds a section of the caller's own, before that closing record.
+    `figures` is its `discrimination`. `preface` opens the section on the data, and `settings` says
+    how to repeat the run. Each of `sections` adds a section of the caller's own, before that
+    closing record.
     """
     page = Page(title)
     page.highlight(verdict(study))
@@ -38,7 +41,7 @@ def study_page(
     if study.validation is None:
         _add_components(page, study)
     else:
-        add_errors(page, study, study.validation)
+        add_errors(page, study, study.validation, figures)
     add_data(page, study, preface, warnings)
     add_model(page, study)
     add_samples(page, study)

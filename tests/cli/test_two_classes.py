@@ -1,5 +1,6 @@
 import argparse
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,6 +8,9 @@ import pytest
 from pls_core import OPLSDA, PLS, PLSDA, cross_validate, plots
 from pls_core.cli import fit, two_classes
 from pls_core.cli.fit_study import run_study
+from pls_core.cli.main import main
+from pls_core.study import analysis, discrimination
+from pls_core.study.findings import json_summary
 from pls_core.study.model_section import _add_s_plot
 
 RNG = np.random.default_rng(0)
@@ -24,14 +28,19 @@ def analyse(tmp_path):
         fit.add_arguments(parser)
         arguments = parser.parse_args([str(tmp_path / "t.csv"), "--target", "state", *options])
         study = next(part for part in run_study(arguments) if hasattr(part, "validation"))
-        return study, two_classes.prepare(argparse.Namespace(permutations=permutations), study)
+        options = argparse.Namespace(permutations=permutations)
+        return study, two_classes.prepare(options, study, discrimination.discrimination(study))
 
     return run
 
 
+def figures_of(study):
+    return json_summary(study, discrimination.discrimination(study))["targets"]["state"]["model"]
+
+
 def test_the_figures_are_those_of_the_library_for_the_last_class(analyse):
     study, extras = analyse("--model", "pls", "--components", "2", "--groups", "none")
-    figures = extras.data["targets"]["state"]["model"]
+    figures = figures_of(study)
     result = cross_validate(PLSDA(2, priors="equal"), X, Y, study.validation.n_folds)
     assert figures["balanced_error"] == pytest.approx(result.balanced_error[-1])
     assert figures["auc"] == pytest.approx(result.auc[-1])
@@ -41,19 +50,29 @@ def test_the_figures_are_those_of_the_library_for_the_last_class(analyse):
     assert "no estimate" in extras.blocks[0]
     for order in [("case", "well"), ("well", "case")]:
         turned = replace(study, samples=replace(study.samples, named_classes=order))
-        data = two_classes.prepare(argparse.Namespace(permutations=None), turned).data
-        figures = data["targets"]["state"]["model"]
+        figures = figures_of(turned)
         right = [np.mean(result.predictions[-1][Y == name] == name) for name in order]
         assert [figures["specificity"], figures["sensitivity"]] == pytest.approx(right)
 
 
 def test_an_average_of_models_says_that_q2_is_that_of_plain_pls(analyse):
     study, extras = analyse()
-    figures = extras.data["targets"]["state"]["model"]
+    figures = figures_of(study)
     assert figures["q2_and_r2y_from"] == "plain_pls" and "plain PLS-DA" in extras.blocks[0]
     samples, folds = study.samples, study.validation.result.folds
     regression = cross_validate(PLS(), samples.X, (Y == "well").astype(float), folds)
     assert figures["q2"] == pytest.approx(regression.q2[-1])
+
+
+@pytest.mark.usefixtures("analyse")
+def test_the_report_and_the_text_share_their_slow_figures(tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pls_core.report.Page.plot", Mock())
+    monkeypatch.setattr(discrimination, "cross_validate", Mock(wraps=cross_validate))
+    monkeypatch.setattr(analysis, "compare", Mock(wraps=analysis.compare))
+    assert main(["fit", "t.csv", "--target", "state", "--report", "r.html"]) == 0
+    assert (discrimination.cross_validate.call_count, analysis.compare.call_count) == (1, 1)
 
 
 def test_permutations_keep_groups_whole(analyse):

@@ -79,7 +79,8 @@ def test_samples_left_out_are_listed_with_the_reason_and_long_lists_fold(run, ta
 
 def test_a_callers_sections_come_before_the_record():
     study = study_of("--target", "fat", "--model", "pls")
-    page = study_page(study, "", [], [], {}, sections=[lambda page: page.section("Mine")]).html()
+    sections = [lambda page: page.section("Mine")]
+    page = study_page(study, None, "", [], [], {}, sections=sections).html()
     assert page.index("The variables that") < page.index("Mine") < page.index("To repeat this")
     assert "None: every sample" in section(page, "The samples left out")
 
