@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from ..core.tasks import Classification, Regression
-from ..core.text import escape_control_characters
 from ..inspection.checks import Check, check
 from ..inspection.diagnostics import Diagnostics
 from ..linalg.arrays import Array
@@ -20,7 +19,7 @@ from ..study.target_units import refuse_hundredfold_target
 from ..study.wording import Columns, format_count, format_names
 from ..tables import Table
 from . import qc_options
-from .common import Output, UsageError, output_path
+from .common import Output, UsageError, join_lines, output_path
 from .model_table import read_corrected, read_for_model
 from .provenance import provenance
 from .table_options import TABLE_HELP, add_table_options, require_separate_outputs
@@ -83,7 +82,7 @@ def run(arguments: argparse.Namespace) -> Output:
         page.save(arguments.report)
         written.append(f"Wrote the report to {arguments.report}.")
     parts = [found.verdict.splitlines(), _align(figures_table(found)), notes, written]
-    text = "\n\n".join("\n".join(map(escape_control_characters, part)) for part in parts if part)
+    text = "\n\n".join(join_lines(part) for part in parts if part)
     return Output(text, _json_summary(found, notes), exit_code=0 if found.passed else _FAILED)
 
 

@@ -4,9 +4,11 @@
 """
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from ..core.text import escape_control_characters
 
 
 class UsageError(Exception):
@@ -23,6 +25,11 @@ class Output:
     notes: list[str] = field(default_factory=list)  # for stderr, since the text may be piped
     is_csv: bool = False  # a file's content, so UTF-8 wherever it is redirected
     exit_code: int = 0  # if there are no failures
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Join lines into one text, with their control characters made printable."""
+    return "\n".join(map(escape_control_characters, lines))
 
 
 def error_message(error: Exception) -> str:

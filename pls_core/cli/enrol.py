@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..core.progress import Progress
-from ..core.text import escape_control_characters
 from ..faces import FaceRecognizer, list_faces, read_image
 from ..faces.folder import FaceFiles, list_images
 from ..storage import read_saved, save
-from .common import Output, UsageError, output_path
+from .common import Output, UsageError, join_lines, output_path
 from .face_options import (
     DIRECTORY_HELP,
     add_descriptor_option,
@@ -114,7 +113,7 @@ def run(arguments: argparse.Namespace) -> Output:
         f"Besides their names it keeps {_STORED_DATA[model.descriptor]}.",
         *_describe_rejection(model, strangers_named, turned_away),
     ]
-    return Output("\n".join(map(escape_control_characters, lines)), data)
+    return Output(join_lines(lines), data)
 
 
 def _model_parameters(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator
 
-from ..core.text import escape_control_characters, format_table
+from ..core.text import format_table
 from ..storage import save
 from ..study import findings
 from ..study.analysis import Study
@@ -20,7 +20,7 @@ from ..study.step_names import STEP_CHOICES
 from ..study.study_page import study_page
 from ..study.verdict import suspect_samples, verdict
 from . import fit_simca, paper_tables, qc_options, two_classes
-from .common import Output, UsageError, output_path, positive_integer
+from .common import Output, UsageError, join_lines, output_path, positive_integer
 from .extras import Extras
 from .fit_study import run_study, table_names
 from .provenance import INPUTS, provenance
@@ -132,9 +132,9 @@ def run(arguments: argparse.Namespace) -> Output:
         written.append(f"Wrote the report to {arguments.report}.")
     written += [sentence for extra in extras for sentence in extra.write()]
     parts = [
-        _join_lines([source, *preface, *findings.describe_data(study, _MAX_NAMES)]),
+        join_lines([source, *preface, *findings.describe_data(study, _MAX_NAMES)]),
         *_result_sections(study, [block for extra in extras[::-1] for block in extra.blocks]),
-        _join_lines(written),
+        join_lines(written),
     ]
     data = {
         "source": source,
@@ -175,11 +175,6 @@ def _check_arguments(arguments: argparse.Namespace) -> None:
     paper_tables.check_arguments(arguments)  # and that no output replaces an input
 
 
-def _join_lines(lines: list[str]) -> str:
-    """Join lines into one text, with their control characters made printable."""
-    return "\n".join(map(escape_control_characters, lines))
-
-
 def _result_sections(study: Study, blocks: list[str]) -> Iterator[str]:
     """Yield the printed results in blocks: errors, what matters, verdict and samples to check."""
     if study.validation is not None:
@@ -193,6 +188,6 @@ def _result_sections(study: Study, blocks: list[str]) -> Iterator[str]:
             leading = findings.leading_variables(study, _MAX_ROWS // 2)
             yield "The variables that matter most:\n" + format_table(leading, left=2)
     yield from blocks
-    yield _join_lines(verdict(study))
+    yield join_lines(verdict(study))
     if (suspects := suspect_samples(study))["sample"]:
         yield format_table({title: cells[:_MAX_ROWS] for title, cells in suspects.items()}, left=2)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..core.text import escape_control_characters, format_table
+from ..core.text import format_table
 from ..storage import save
 from ..study import authenticity_report as report
 from ..study.authenticity import Authenticity, add_test, fit_class_models
@@ -11,7 +11,7 @@ from ..study.prediction import Authenticator
 from ..study.samples import CLASSIFICATION
 from ..study.step_names import reword_step_error
 from ..tables.options import as_strings
-from .common import Output, UsageError
+from .common import Output, UsageError, join_lines
 from .fit_study import read_samples
 from .provenance import provenance
 from .table_options import reading_options, reworded_warnings
@@ -65,5 +65,5 @@ def _format_findings(study: Authenticity, source: str, written: list[str]) -> st
         [*format_table(to_check, left=4).split("\n"), rest],
         written,
     ]
-    texts = ("\n".join(map(escape_control_characters, filter(None, lines))) for lines in blocks)
+    texts = (join_lines(filter(None, lines)) for lines in blocks)
     return "\n\n".join(filter(None, texts))

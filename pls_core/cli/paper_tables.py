@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..core.text import escape_control_characters, format_table
+from ..core.text import format_table
 from ..preprocessing import Log, Normalise
 from ..study.analysis import Study
 from ..study.catalogue import SIMCA_NAME
@@ -28,7 +28,7 @@ from ..study.step_names import parse_steps
 from ..study.variable_labels import rename_variables
 from ..study.wording import format_count, format_names
 from ..tables.annotation import read_annotation
-from .common import UsageError, output_path
+from .common import UsageError, join_lines, output_path
 from .csv_output import format_csv, write_csv
 from .extras import Extras
 from .table_options import flag_for, require_separate_outputs
@@ -116,7 +116,7 @@ def prepare(arguments: argparse.Namespace, study: Study) -> Extras:
     if differences is None:
         return Extras(write=write)
     table = differences.table
-    sentences = map(escape_control_characters, [count_discoveries(table), *differences.method])
+    sentences = join_lines([count_discoveries(table), *differences.method])
     leading = format_table(clearest_differences(study, differences, _MAX_PRINTED), left=1)
     summary = {
         "test": table.test,
@@ -125,7 +125,7 @@ def prepare(arguments: argparse.Namespace, study: Study) -> Extras:
         "discoveries": int((table.columns["q"] < FALSE_DISCOVERY_RATE).sum()),
     }
     return Extras(
-        blocks=["\n".join([*sentences, leading])],
+        blocks=[f"{sentences}\n{leading}"],
         data={"comparison": summary},
         sections=[lambda page: add_differences(page, study, differences)],
         write=write,
