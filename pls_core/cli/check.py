@@ -99,7 +99,7 @@ def _check_table(arguments: argparse.Namespace, saved: Diagnostics) -> tuple[Che
     wanted = list(arguments.target or own)
     if arguments.target and set(wanted) == set(own):
         wanted = list(own)
-    present = wanted if arguments.target else _find_targets(arguments, saved, wanted)
+    present = wanted if arguments.target or not wanted else _find_targets(arguments, saved, wanted)
     target = present[0] if len(present) == 1 else present or None
     table, match = read_corrected(arguments, saved, target)
     notes, names = list(table.notes), np.array(table.sample_names, object)
@@ -138,6 +138,7 @@ def _find_targets(
 ) -> list[str]:
     """Return those of the model's targets that the table or its metadata has as columns.
 
+    This takes a reading of its own, since the targets decide how the reader lays out a table.
     Metadata with none of them are not passed over: all are asked for, so that the reader explains.
     """
     with warnings.catch_warnings():
