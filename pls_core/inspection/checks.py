@@ -10,11 +10,13 @@ from ..core.targets import as_groups, as_labels
 from ..core.tasks import Classification, Regression
 from ..core.text import join_first_few
 from ..linalg.arrays import Array
+from ..models.model import Model
 from ..validation.evaluation import evaluate
 from .correction import correct_calibration, fit_correction
 from .departures import LEVEL_OF_SPREAD, Grouping, TargetCheck, check_target, excess_p_value
 from .diagnostics import Diagnostics, PredictionInterval
 from .outliers import Outliers
+from .refitting import linear_model_of
 from .track_record import TrackRecord
 
 _MIN_SAMPLES = 3
@@ -246,7 +248,7 @@ def check(
     if not isinstance(calibration, Diagnostics):
         raise TypeError(
             f"cannot check a {type(calibration).__name__}, which has no record of its errors; "
-            "pass diagnose(model, X, y) of its training rows"
+            + _remedy_for(calibration)
         )
     require_same_row_order(X, y=y, groups=groups)
     outliers = calibration.outliers(X)
@@ -272,6 +274,17 @@ def check(
         measured = given.merge_with(task, measured)[1]
     targets = _check_responses(calibration, interval, measured, groups)
     return replace(found, targets=targets, measured=measured)
+
+
+def _remedy_for(given: object) -> str:
+    """Return what to call instead of `check` for a bare model, or for a loaded file of one."""
+    model = given if isinstance(given, Model) else getattr(given, "model", None)
+    try:
+        if isinstance(model, Model):
+            linear_model_of(model)
+    except TypeError:  # which `diagnose` would raise too
+        return "judge the model on the new rows by evaluate(model, X, y), or a SIMCA by accepts(X)"
+    return "pass diagnose(model, X, y) of its training rows"
 
 
 def _check_responses(

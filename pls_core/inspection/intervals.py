@@ -22,7 +22,7 @@ from ..discriminant.class_moments import class_means
 from ..learners.score_classifier import ScoreClassifier, indicator_products
 from ..linalg.arrays import Array, safe_divide
 from ..linalg.memory import require_memory
-from ..models.attributes import is_composite, reduction_of
+from ..models.attributes import PREDICTORS_WITH_COMPONENTS, is_composite, reduction_of
 from ..models.discriminant_base import class_coefficients, linear_rule_on_scores
 from ..models.model import Model
 from ..models.roles import Classifier, Regressor
@@ -319,10 +319,13 @@ def _check_interval_inputs(
             "pass its linear_model_"
         )
     if not isinstance(model, Regressor | Classifier):
-        raise TypeError(f"{model!r} has no coefficients; pass a fitted PLS, PCR, PLSDA or PCADA")
+        raise TypeError(
+            f"{model!r} has no coefficients; pass a fitted {PREDICTORS_WITH_COMPONENTS}"
+        )
     require_level("level", level)
+    fitted = reduction_of(model, PREDICTORS_WITH_COMPONENTS).inner
     data = check_training_data(model, X, y, sample_weight, groups)
-    if isinstance(fitted := reduction_of(model).inner, ScoreClassifier):
+    if isinstance(fitted, ScoreClassifier):
         try:
             linear_rule_on_scores(fitted)
         except AttributeError as error:

@@ -25,7 +25,7 @@ from ..learners.robust_pca import RobustPCA, RobustReduction
 from ..learners.tuned import Tuned
 from ..linalg import memory, threads
 from ..linalg.arrays import Array, safe_divide
-from ..models.attributes import reduction_of, unwrap_linear_model
+from ..models.attributes import MODELS_WITH_COMPONENTS, reduction_of, unwrap_linear_model
 from ..models.model import Model
 from ..models.roles import Regressor
 from ..reduction.projection import Reduction
@@ -40,7 +40,7 @@ _OTHER_ROWS_MESSAGE = (
 def linear_model_of(model: Any) -> Model:
     """Return the model, or its `linear_model_`, after checking that it has fitted components."""
     linear: Model = unwrap_linear_model(model)
-    reduction_of(linear)
+    reduction_of(linear, f"AutoPLS, AutoPLSDA, {MODELS_WITH_COMPONENTS}, or a Search of one")
     return linear
 
 

@@ -16,6 +16,11 @@ from .model import Model
 
 T = TypeVar("T")
 
+PREDICTORS_WITH_COMPONENTS = (
+    "PLS, OPLS, SparsePLS, linear KernelPLS, PCR, PLSDA, OPLSDA, SparsePLSDA or PCADA"
+)
+MODELS_WITH_COMPONENTS = f"PCA, {PREDICTORS_WITH_COMPONENTS}"
+
 
 class Attribute(property, Generic[T]):
     """A read-only property whose type is still known once it is given to a class."""
@@ -49,12 +54,15 @@ def unwrap_linear_model(model: Any) -> Any:
     return model.linear_model_ if is_composite(model) else model
 
 
-def reduction_of(model: Any) -> FittedPipeline[Reduction]:
-    """Return a model's fitted steps and components, or raise TypeError if it has no components."""
+def reduction_of(model: Any, accepted: str = MODELS_WITH_COMPONENTS) -> FittedPipeline[Reduction]:
+    """Return a model's fitted steps and components.
+
+    If it has no components, raise a TypeError that lists the models `accepted` by the caller.
+    """
     require_linear_kernel(model)
     fitted = model.snapshot.fitted if isinstance(model, Model) else None
     if not (isinstance(fitted, FittedPipeline) and isinstance(fitted.inner, Reduction)):
-        raise TypeError(f"{model!r} has no components; pass a fitted PLS, PCA, PCR, PLSDA or PCADA")
+        raise TypeError(f"{model!r} has no components; pass a fitted {accepted}")
     return fitted
 
 

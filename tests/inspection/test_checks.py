@@ -8,6 +8,7 @@ import pls_core
 from pls_core import PCA, PLS, PLSDA, AutoPLS, Search, check, cross_validate, diagnose, make_spectra
 from pls_core.inspection.correction import fit_correction
 from pls_core.inspection.departures import Grouping, excess_p_value
+from pls_core.study.prediction import Authenticator
 
 SPECTRA = make_spectra(300, 40)
 X, Y = SPECTRA.X, SPECTRA.y + 0.3 * np.random.default_rng(0).normal(size=300)
@@ -142,3 +143,17 @@ def test_what_cannot_be_checked_is_refused(calibration):
         check(calibration, X[1:3], Y[1:3])
     with pytest.raises(TypeError, match="pass diagnose"):
         check(calibration.model, X[NEW])
+
+
+def test_a_bare_model_is_given_a_remedy_that_takes_it():
+    labels = SPECTRA.classes
+    with pytest.raises(TypeError, match="pass diagnose"):
+        check(PLS(2).fit(X, Y), X)
+    simca = pls_core.SIMCA(2).fit(X[OLD], labels[OLD])
+    for model in simca, pls_core.LDA().fit(X[OLD], labels[OLD]):
+        with pytest.raises(TypeError, match="by evaluate.*SIMCA by accepts"):
+            check(model, X[NEW], labels[NEW])
+        pls_core.evaluate(model, X[NEW], labels[NEW])
+    assert simca.accepts(X[NEW]).any()
+    with pytest.raises(TypeError, match="SIMCA by accepts"):
+        check(Authenticator(simca, (), None, {}), X[NEW])
