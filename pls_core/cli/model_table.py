@@ -7,6 +7,7 @@ from ..models.model import Model
 from ..study.prediction import (
     WITH_LAYOUT,
     ColumnMatch,
+    OtherMeasurementError,
     ReadingOptions,
     Saved,
     controls_of,
@@ -69,13 +70,15 @@ def read_for_model(
 
 
 def _match_table(model: Model, table: Table, axis: Array | None, chosen: bool) -> ColumnMatch:
-    """Match a table's columns to the model's; a refusal names --resample if that would serve."""
+    """Match a table's columns to the model's; a refusal names any flag that would serve."""
 
     def match(table: Table) -> ColumnMatch:
         return match_columns(model, Frame(table.X, table.variable_names), axis, table.axis, chosen)
 
     try:
         return match(table)
+    except OtherMeasurementError as failure:
+        raise ValueError(f'{failure}, or give --variables "{failure.glob}"') from None
     except ValueError as failure:
         if axis is None:
             raise

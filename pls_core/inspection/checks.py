@@ -122,8 +122,9 @@ class Check:
                 f"{rate.count} of {rate.n} samples are given the wrong class ({rate.share:.1%}), "
                 f"where the calibration expects {rate.expected:.1%}."
             )
+        rows = "Spectra" if self.calibration.has_spectra else "Samples"
         lines.append(
-            f"Spectra unlike the calibration's: {self.spectra.count} of {self.spectra.n}"
+            f"{rows} unlike the calibration's: {self.spectra.count} of {self.spectra.n}"
             + (", which is more than chance gives." if self.spectra.failed else ".")
         )
         if not judged:
@@ -132,7 +133,8 @@ class Check:
                     "Failed: check the instrument and the samples. If they are sound, check again "
                     "with reference values, or calibrate again."
                 )
-            lines.append("With no reference values, only the spectra were checked.")
+            checked = "spectra" if self.calibration.has_spectra else "measurements"
+            lines.append(f"With no reference values, only the {checked} were checked.")
         if self.passed and min(part.n for part in judged or [self.spectra]) < _FEW_SAMPLES:
             lines.append(f"Fewer than {_FEW_SAMPLES} samples can show only a gross fault.")
         return "\n".join(lines)
@@ -298,7 +300,7 @@ def _check_responses(
     )
     covered, present = (lower <= measured) & (measured <= upper), ~np.isnan(measured).all(axis=0)
     if not present.any():
-        raise ValueError("every reference value is missing; give some, or check the spectra alone")
+        raise ValueError("every reference value is missing; give some, or check without them")
     targets = []
     for j in np.flatnonzero(present):
         new, old = ~np.isnan(measured[:, j]), ~np.isnan(record.errors[:, j])
@@ -356,7 +358,7 @@ def _record_of(calibration: Diagnostics) -> TrackRecord:
     if (residuals := calibration.training.y_residuals) is None:
         raise ValueError(
             "this calibration was saved by a release that kept no record of its errors; fit it "
-            "again, or check the spectra alone"
+            "again, or check without reference values"
         )
     bounds = np.nanquantile(np.abs(residuals), calibration.level, axis=0)
     errors = -residuals * calibration.half_widths / np.where(bounds > 0, bounds, 1)

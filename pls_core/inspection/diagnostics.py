@@ -108,6 +108,8 @@ class Diagnostics:
         All that sets the widths of the prediction intervals.
     half_widths : ndarray of shape (q,)
         The h of a `PredictionInterval`, for each response.
+    has_spectra : bool
+        Whether the model's variables are known to lie on a spectral axis.
     y_range : ndarray of shape (2, q)
         The least and greatest training value of each response.
     tails : tuple
@@ -142,6 +144,11 @@ class Diagnostics:
     def half_widths(self) -> Array:
         """The h of a `PredictionInterval`, of shape (q,)."""
         return self.widths.half_widths
+
+    @property
+    def has_spectra(self) -> bool:
+        """Whether the model's variables are known to lie on a spectral axis."""
+        return self.model.snapshot.schema.columns.axis is not None
 
     def predict(self, X: Any) -> Array:
         """Return the model's predictions.

@@ -54,7 +54,7 @@ def check_page(found: Check, title: str, notes: Sequence[str], record: Mapping[s
                 draw_error_chart, errors=column, secv=target.secv, target=target.name, names=names
             )
             page.plot(chart, f'The errors of "{target.name}". Red ones pass the action limit.')
-    page.section("Spectra")
+    page.section("Spectra" if found.calibration.has_spectra else "Samples")
     page.plot(
         partial(draw_distance_charts, outliers=found.outliers, names=names),
         "Each sample's distance within the model (T²) and from it (Q). Each dashed limit admits "

@@ -31,6 +31,17 @@ _UNITS = frozenset({"nm", "um", "μm", "cm", "ppm", "ev", "kev", "hz"})
 _NEUTRAL_WORDS = frozenset({"x", "wl", "wn", "wavelength", "wavenumber", "lambda"})
 
 
+class OtherMeasurementError(ValueError):
+    """Raised if a table's columns lie on the model's axis, but are named for something else."""
+
+    def __init__(self, wanted: str, given: str) -> None:
+        super().__init__(
+            f'the model was fitted to columns such as "{wanted}", and the table has "{given}"; if '
+            "they are the same measurement, rename them"
+        )
+        self.glob = "*".join(label_and_unit(given) or ())  # matches the table's columns
+
+
 @dataclass(frozen=True, eq=False)
 class ControlLevel:
     """What the pooled controls of a corrected training run read; later runs are brought to it."""
@@ -49,6 +60,11 @@ class Calibration(Diagnostics):
     axis: Array | None = field(repr=False)
     reading: ReadingOptions  # how that table was read, which a new file may need too
     controls: ControlLevel | None = None
+
+    @property
+    def has_spectra(self) -> bool:
+        """Whether the table had an axis, which genes or peaks that are numbered in order lack."""
+        return self.axis is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,11 +174,7 @@ def _require_same_measurement(wanted: str, given: str) -> None:
     if (only_ours & _UNITS and only_theirs & _UNITS) or (
         only_ours - _UNITS and only_theirs - _UNITS
     ):
-        glob = "*".join(label_and_unit(given) or ())
-        raise ValueError(
-            f'the model was fitted to columns such as "{wanted}", and the table has "{given}"; if '
-            f'they are the same measurement, rename them, or give predict --variables "{glob}"'
-        )
+        raise OtherMeasurementError(wanted, given)
 
 
 def _is_headerless(names: Sequence[str]) -> bool:

@@ -65,6 +65,26 @@ def test_a_table_with_no_reference_values_is_checked_by_its_spectra(model, tmp_p
     assert code == 0 and not found["targets"] and "only the spectra" in found["verdict"]
 
 
+def test_a_table_with_no_axis_is_not_said_to_hold_spectra(tmp_path, capsys):
+    genes, model = [f"gene {chr(65 + j // 8)}{'abcdefgh'[j % 8]}" for j in range(40)], "m.npz"
+    old = write(tmp_path / "old.csv", SPECTRA.X[OLD], genes, fat=SPECTRA.y[OLD])
+    run(capsys, "fit", old, "--target", "fat", "--model", "pls", "-o", tmp_path / model)
+    new = write(tmp_path / "new.csv", SPECTRA.X[NEW], genes)
+    verdict = run(capsys, "check", tmp_path / model, new)[1]["verdict"]
+    assert "Samples unlike" in verdict and "spectra" not in verdict.lower()
+
+
+def test_another_measurement_is_checked_once_it_is_chosen(tmp_path, capsys):
+    old, new = (
+        write(tmp_path / f"{name}.csv", SPECTRA.X[rows], headings, fat=SPECTRA.y[rows])
+        for name, rows in (("dry", OLD), ("wet", NEW))
+        for headings in [[f"{name}_{at}" for at in range(900, 980, 2)]]
+    )
+    run(capsys, "fit", old, "--target", "fat", "--model", "pls", "-o", model := tmp_path / "m.npz")
+    assert 'or give --variables "wet_*"' in run(capsys, "check", model, new)[1]
+    assert run(capsys, "check", model, new, "--variables", "wet_*")[1]["targets"][0]["n"] == 60
+
+
 def test_reference_values_may_have_another_name_or_file(model, tmp_path, capsys):
     y = SPECTRA.y[NEW]
     renamed = table(tmp_path, "new", NEW, lab=y)

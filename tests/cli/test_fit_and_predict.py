@@ -270,6 +270,13 @@ def test_another_measurement_on_the_same_axis_is_refused_unless_chosen(write, ru
         assert run("predict", "m.npz", write(headers=map(form.format, AXIS)))[0] == expected
 
 
+def test_another_measurement_in_a_test_table_can_only_be_renamed(write, run):
+    write(headers=[f"dry_{at}" for at in AXIS], fat=GRAIN.y)
+    write("wet.csv", headers=[f"wet_{at}" for at in AXIS], fat=GRAIN.y)
+    message = run("fit", "t.csv", "--target", "fat", *QUICK, "--test", "wet.csv", code=1)[1]
+    assert "rename them" in message and "--variables" not in message
+
+
 def test_samples_are_left_out_by_drop_and_never_silently_by_exclude(write, run, tmp_path):
     command = ("fit", write(fat=GRAIN.y), "--target", "fat", *QUICK)
     for word in ("nonsense", "s3"):
