@@ -12,7 +12,7 @@ from ..inspection.checks import Check, check
 from ..inspection.diagnostics import Diagnostics
 from ..linalg.arrays import Array
 from ..storage import read_saved, save
-from ..study.check_page import check_page, figures_table
+from ..study.check_figures import figures_table
 from ..study.prediction import Calibration, unusable_rows
 from ..study.samples import CLASSIFICATION, samples_from_table
 from ..study.target_units import refuse_hundredfold_target
@@ -71,6 +71,8 @@ def run(arguments: argparse.Namespace) -> Output:
         notes.append(f"Unlike the training samples, so check them: {format_names(outlying)}.")
     page, written = None, []
     if arguments.report:  # drawn before anything is written, so that Ctrl-C changes neither file
+        from ..study.check_page import check_page  # and with it every plot, so only on demand
+
         title = f"Check of {Path(arguments.model).name} on {Path(arguments.table).name}"
         page = check_page(found, title, notes, provenance(arguments, "check", ("model", "table")))
     if corrected is not None:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 
 from ..core.text import format_table
 from ..storage import save
@@ -9,6 +10,7 @@ from ..study import findings
 from ..study.analysis import Study
 from ..study.bands import leading_bands
 from ..study.catalogue import MODEL_NAMES, SIMCA_NAME
+from ..study.control_section import add_controls
 from ..study.discrimination import discrimination
 from ..study.prediction import Calibration
 from ..study.samples import (
@@ -108,7 +110,8 @@ def run(arguments: argparse.Namespace) -> Output:
         extras.append(two_classes.prepare(arguments, study, figures))
     task, controls = given.task, given.controls
     if controls is not None:
-        extras.insert(0, Extras((), {"quality_control": controls.json()}, [controls.add_section]))
+        section = partial(add_controls, controls=controls)
+        extras.insert(0, Extras((), {"quality_control": controls.json()}, [section]))
     source = ", ".join(table_names(arguments)) or "Synthetic spectra"
     preface = [f"Task: {task}, because {given.reason}."]
     page, record = None, provenance(arguments)

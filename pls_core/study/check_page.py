@@ -1,4 +1,4 @@
-"""A check's figures as a table of text, and its report with control charts."""
+"""The report of a check, with control charts."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,30 +8,8 @@ import numpy as np
 from ..inspection.checks import Check
 from ..plots.control_charts import draw_distance_charts, draw_error_chart
 from ..report.page import Page
+from .check_figures import figures_table
 from .study_page import add_record
-from .wording import Columns, format_number, format_p_value
-
-
-def figures_table(found: Check) -> Columns:
-    """Return the bias, slope and SEP of each target, each with the value to expect and its test."""
-    rows = [
-        (
-            target.name,
-            title,
-            format_number(getattr(target, figure)),
-            expected,
-            format_p_value(getattr(target, f"{figure}_p")),
-            "fails" if figure in target.failures else "passes",
-        )
-        for target in found.targets
-        for figure, title, expected in (
-            ("bias", "bias", "0"),
-            ("slope", "slope", "1"),
-            ("sep", "SEP", format_number(target.secv)),
-        )
-    ]
-    headings = "target", "figure", "found", "expected", "test", "result"
-    return {heading: list(cells) for heading, cells in zip(headings, zip(*rows))}
 
 
 def check_page(found: Check, title: str, notes: Sequence[str], record: Mapping[str, str]) -> Page:

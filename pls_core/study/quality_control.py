@@ -1,13 +1,10 @@
-"""What a run's pooled controls showed, and the section of the report that says so."""
+"""What a run's pooled controls showed."""
 
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ..linalg.arrays import Array
-from ..report import Page
 from .prediction import ControlLevel
 from .wording import format_count
 
@@ -58,39 +55,3 @@ class QualityControl:
             f"Dropped {len(self.dropped):,} of {format_count(len(self.kept), 'variable')}, for "
             f"varying by over {MAX_DEVIATION:.0%} in the controls or being too often absent there.",
         ]
-
-    def add_section(self, page: Page) -> None:
-        """Add the controls among the samples, before and after, and the dropped variables."""
-        page.section("Quality control")
-        page.items(self.describe())
-        stages = {"as measured": self.before}
-        if self.level is not None:
-            stages["after correction, each control held out of its own"] = self.after
-        for stage, X in stages.items():
-            page.plot(
-                partial(_plot_controls, X[:, self.kept], self.qc),
-                f"The controls among the samples, {stage}: a PCA of the kept variables' "
-                "standardised logarithms. The controls are one material, and should lie together.",
-            )
-        if self.dropped:
-            columns = {"variable": self.dropped, "as measured": self._cells(self.deviation_before)}
-            if self.level is not None:
-                columns["corrected"] = self._cells(self.deviation_after)
-            with page.folded("The dropped variables, and their relative standard deviations"):
-                page.table(columns, 1)
-
-    def _cells(self, deviations: Array) -> list[str]:
-        return ["absent" if np.isnan(d) else f"{d:.0%}" for d in deviations[~self.kept]]
-
-
-def _plot_controls(X: Array, qc: Array, ax: Any) -> None:
-    """Draw the first two principal components of the standardised logarithms of X."""
-    logs = np.log(np.where(X > 0, X, np.nan))
-    spread = np.nanstd(logs, axis=0)
-    logs = np.nan_to_num((logs - np.nanmean(logs, axis=0)) / np.where(spread > 0, spread, 1))
-    left, sizes, _ = np.linalg.svd(np.column_stack([logs, np.zeros(len(X))]), full_matrices=False)
-    scores, shares = left[:, :2] * sizes[:2], sizes**2 / (np.sum(sizes**2) or 1)
-    ax.scatter(*scores[~qc].T, s=16, color="0.65", label="samples")
-    ax.scatter(*scores[qc].T, s=26, color="#D55E00", marker="D", label="controls")
-    ax.set(xlabel=f"PC1 ({shares[0]:.0%})", ylabel=f"PC2 ({shares[1]:.0%})")
-    ax.legend()
