@@ -35,6 +35,15 @@ def classes(n, p, count, seed=0):
     return X, y
 
 
+def smooth_spectra(rank, noise):
+    """90 spectra of 600 points, mixed from `rank` broad peaks, and the amount of the first."""
+    random = np.random.default_rng(0)
+    amounts = random.normal(size=(90, rank))
+    peaks = np.exp(-(((np.linspace(0, 1, 600) - random.random((rank, 1))) / 0.06) ** 2))
+    X = amounts @ peaks + noise * random.normal(size=(90, 600))
+    return X, amounts[:, 0] + 0.05 * random.normal(size=90)
+
+
 def real(name):
     if "PLS_CORE_DATA" not in os.environ:
         raise FileNotFoundError(f"{name} is needed: set PLS_CORE_DATA to the folder that holds it")

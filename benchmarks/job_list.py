@@ -48,21 +48,11 @@ def permute(model, components, name, count, folder):
     return partial(test, getattr(pls_core, model)(*components), *load(name), count)
 
 
-def with_missing_cell(K, folder):
-    spectra = pls_core.make_spectra(90, 600)
-    spectra.X[3, 100] = np.nan
-    return partial(
-        pls_core.cross_validate, pls_core.PLS(K, missing="skip"), spectra.X, spectra.y, "loo"
-    )
-
-
-def nearly_noiseless(folder):
-    random = np.random.default_rng(0)
-    amounts = random.normal(size=(90, 20))
-    peaks = np.exp(-(((np.linspace(0, 1, 600) - random.random((20, 1))) / 0.06) ** 2))
-    X = amounts @ peaks + 1e-4 * random.normal(size=(90, 600))
-    y = amounts[:, 0] + 0.05 * random.normal(size=90)
-    return partial(pls_core.cross_validate, pls_core.PLS(30), X, y, "loo")
+def cliff(K, rank, noise, missing, folder):
+    X, y = data.smooth_spectra(rank, noise)
+    if missing == "skip":
+        X[3, 100] = np.nan
+    return partial(pls_core.cross_validate, pls_core.PLS(K, missing=missing), X, y, "loo")
 
 
 def orl_leave_one_out(folder):
@@ -126,11 +116,10 @@ def jobs():
     corn, wheat, leukaemia, _, _ = SETS
     return {
         "cliffs": {
-            **{
-                f'`PLS({K}, missing="skip")`, leave-one-out': partial(with_missing_cell, K)
-                for K in (8, 15)
-            },
-            "`PLS(30)`, nearly noiseless, leave-one-out": nearly_noiseless,
+            "`PLS(8)`, rank 6, a missing cell": partial(cliff, 8, 6, 0, "skip"),
+            "`PLS(15)`, rank 6, a missing cell": partial(cliff, 15, 6, 0, "skip"),
+            "`PLS(30)`, noisy, a missing cell": partial(cliff, 30, 6, 1e-2, "skip"),
+            "`PLS(30)`, rank 20, nearly noiseless": partial(cliff, 30, 20, 1e-4, "error"),
         },
         "fits": {f"`{model}()`, {name}": partial(fit, model, name) for model, name in pairs},
         "validation": {

@@ -15,7 +15,7 @@ import numpy as np
 
 from ..core.errors import warn
 from ..linalg import tolerances
-from ..linalg.arrays import Array, NonFiniteError, safe_divide
+from ..linalg.arrays import Array, NonFiniteError, safe_divide, sum_of_squares
 from ..linalg.eigen import dominant_eigenvectors, leading_eigenpairs
 from ..linalg.standardise import ScalePowers, Scaling, standardise
 from .projection import Projection
@@ -55,7 +55,7 @@ class IncompleteData:
     def nipals(self, max_components: int, supervised: bool = True) -> Projection:
         """Fit PLS, or PCA if not `supervised`, by NIPALS over the observed cells."""
         x, y, X, weights = self.x, self.y, self.X, self.weights
-        observed = ~np.isnan(X) * 1.0
+        observed, missing = ~np.isnan(X) * 1.0, np.nonzero(np.isnan(X))
         Z, Y = np.where(observed, x.apply(X), 0.0), self.Y.copy()
         K = min(max_components, len(X) - 1, int(np.count_nonzero(x.multiplier)))
         rotations, loadings, x_weights = np.empty((3, K, X.shape[1]))
@@ -71,9 +71,10 @@ class IncompleteData:
             if not tt > x_noise:
                 break
             p, q = _column_slopes(Z, observed, t, weights), (weights * t) @ Y / tt
-            Z -= np.outer(t, p) * observed
+            Z -= t[:, None] * p
+            Z[missing] = 0
             Y -= np.outer(t, q)
-            previous_ss, residual_ss = residual_ss, (weights @ Z**2).sum()
+            previous_ss, residual_ss = residual_ss, weights @ sum_of_squares(Z)
             # The component is stored as for a direction b of unit length.
             b = w - (loadings[:k] @ w) @ rotations[:k]
             length = np.linalg.norm(b)
@@ -135,8 +136,7 @@ def _iterate_component(
         """Return the slope of each row's observed cells on w."""
         return safe_divide(Z @ w, observed @ w**2)
 
-    root_weights = np.sqrt(weights)
-    first = w = x_weights(_initial_scores(Z * root_weights[:, None], target, root_weights, is_pca))
+    first = w = x_weights(_initial_scores(Z, target, weights, is_pca))
     change = np.zeros(len(w))
     for iteration in range(1, _MAX_ITERATIONS):
         t = x_scores(w)
@@ -168,16 +168,16 @@ def _extrapolate(w: Array, change: Array, previous_change: Array) -> Array:
     return np.asarray(w / np.linalg.norm(w))
 
 
-def _initial_scores(weighted_Z: Array, target: Array, root_weights: Array, is_pca: bool) -> Array:
+def _initial_scores(Z: Array, target: Array, weights: Array, is_pca: bool) -> Array:
     """Return the scores u (n,) that start NIPALS: the solution with zeros for missing values.
 
     They are close to the answer, and do not depend on the order of the rows.
     """
     if is_pca:
-        return np.asarray(target @ _first_principal_direction(weighted_Z))
+        return np.asarray(target @ _first_principal_direction(Z * np.sqrt(weights)[:, None]))
     if target.shape[1] == 1:
         return target[:, 0]
-    cross = (target.T * root_weights) @ weighted_Z
+    cross = (target.T * weights) @ Z
     return np.asarray(target @ dominant_eigenvectors((cross @ cross.T)[None])[0, 0])
 
 

@@ -178,12 +178,12 @@ def _fit_pls1_batch(
         slopes[:, k] = np.vecdot(weights, t * u) / score_ss[:, k]
         u = u - slopes[:, k, None] * t
 
-    # Digits are lost if a component is tiny, or if almost nothing is left of y.
-    well_conditioned &= explained_ss.min(axis=1) > tolerances.MIN_RESOLUTION**1.5 * x.trace[:, 0, 0]
-    # u is deflated directly and never squared, so its size matters, not its sum of squares.
-    well_conditioned &= (
-        np.vecdot(weights, u * u) > tolerances.MIN_RESOLUTION**2 * y_scaling.trace[:, 0, 0]
-    )
+    y_ss = y_scaling.trace[:, 0]
+    # A held-out row with a missing cell is scored on each w in turn, however little that predicts.
+    holds_out_missing = (weights[:, rows] == 0).any(axis=1, keepdims=True)
+    influence = np.maximum(slopes**2 * sum_of_squares(T) / y_ss, holds_out_missing)
+    y_left = np.vecdot(weights, u * u) / y_ss[:, 0]
+    well_conditioned &= _has_enough_digits(explained_ss / x.trace[:, 0], influence, y_left)
     lengths = np.sqrt(sum_of_squares(R))[..., None]
     R, P, Q = R / lengths, P * lengths, slopes[..., None] * lengths
     score_ss /= lengths[..., 0] ** 2
@@ -199,3 +199,16 @@ def _fit_pls1_batch(
         return whole if rank >= K else whole.first_components(int(rank))
 
     return [projection(b) if well_conditioned[b] else None for b in range(B)]
+
+
+def _has_enough_digits(x_explained: Array, influence: Array, y_left: Array) -> Array:
+    """Return whether each fit (B,) of a batch is as accurate as the loop's.
+
+    The arguments are shares of sums of squares: the X that each component (B, K) explains, the y
+    that it predicts, and the y that is left at the end. A component's error is the rounding of X
+    over its own size, and counts as far as it has influence. Nothing is squared in the batch, so
+    the limit on these shares is the square of the usual one.
+    """
+    limit = tolerances.MIN_RESOLUTION**2
+    is_resolved = x_explained > np.maximum(limit * influence, tolerances.MAX_STORAGE_NOISE**2)
+    return np.asarray(is_resolved.all(axis=1) & (y_left > limit))

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.data import smooth_spectra
 from pls_core import (
     MSC,
     PCR,
@@ -27,7 +28,15 @@ from pls_core.validation.permutation import draw_permutations
 from pls_core.validation.statistics import sign_flip_p_values
 from tests.reference import reductions
 from tests.reference.refits import refit, refit_every_count
-from tests.support import assert_close, class_data, forced, regression_data, routes_for, seeds
+from tests.support import (
+    assert_close,
+    class_data,
+    forced,
+    may_stop_early,
+    regression_data,
+    routes_for,
+    seeds,
+)
 
 scales = st.sampled_from([True, False, "pareto"])
 
@@ -160,3 +169,19 @@ def test_a_missing_cell_stays_in_one_batch_when_y_is_fitted_almost_exactly():
     left_out = np.eye(len(X), dtype=bool)
     looped = [model.fit(X[~row], spectra.y[~row]).predict(X[row])[0] for row in left_out]
     np.testing.assert_allclose(batched, looped, rtol=1e-9)
+
+
+@pytest.mark.parametrize("rank, K, max_refits", [(6, 13, 1), (3, 12, 9), (20, 20, 1)])
+def test_a_missing_cell_in_noiseless_spectra_is_refitted_only_where_digits_lack(
+    rank, K, max_refits
+):
+    X, y = smooth_spectra(rank, noise=0)
+    X[3, 100] = np.nan
+    model, folds = PLS(K, missing="skip"), np.arange(90) % 9
+    with mock.patch.object(
+        IncompleteData, "from_arrays", wraps=IncompleteData.from_arrays
+    ) as refits:
+        with may_stop_early():
+            batched = cross_validate(model, X, y, folds).predictions[-1]
+    assert refits.call_count <= max_refits
+    assert_close(batched, refit(model, X, y, folds))
