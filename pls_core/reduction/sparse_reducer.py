@@ -33,6 +33,9 @@ from .reducer import LinearReducer
 
 _MAX_ITERATIONS = 500
 _CONVERGED = 1e-12  # the change in the unit vector v
+_STEPS_BETWEEN_EXTRAPOLATIONS = 4
+# Extrapolating from a longer step, or from slower convergence, could reach another fixed point.
+_NEAR_THE_LIMIT, _MAX_RATIO = 1e-4, 0.99
 _MAX_SHORTLISTS = 10
 # A shortlist holds this many times the number of variables kept, and this many more.
 _SHORTLIST_FACTOR, _SHORTLIST_EXTRA = 3, 100
@@ -137,17 +140,24 @@ def _unthresholded_weights(C: Array, keep: int, keep_y: int) -> Array:
 def _iterate_y_weights(C: Array, v: Array, keep: int, keep_y: int) -> Array:
     """Iterate v ∝ soft(C' soft(C v)) to convergence, and return the Y weights v (B, 1, q).
 
-    Each fit stops on its own, so its answer does not depend on the rest of the batch.
+    Each fit stops on its own, so its answer does not depend on the rest of the batch. Near the
+    limit the steps shrink geometrically, and Aitken extrapolation skips about half of them.
     """
-    result, active = v.copy(), np.arange(len(C))
-    for _ in range(_MAX_ITERATIONS):
+    result, active, step = v.copy(), np.arange(len(C)), np.zeros_like(v)
+    for iteration in range(1, _MAX_ITERATIONS + 1):
         previous, v = v, _soft_threshold(_soft_threshold(v @ C, keep) @ C.mT, keep_y)
         result[active] = v
-        unfinished = sum_of_squares(v - previous)[:, 0] > _CONVERGED**2
+        previous_step, step = step, v - previous
+        step_ss = sum_of_squares(step)
+        if iteration % _STEPS_BETWEEN_EXTRAPOLATIONS == 0:
+            ratio = np.vecdot(step, previous_step) / sum_of_squares(previous_step)
+            is_near = (step_ss < _NEAR_THE_LIMIT**2) & (np.abs(ratio) < _MAX_RATIO)
+            v = v + np.where(is_near, ratio / (1 - ratio), 0)[..., None] * step
+        unfinished = step_ss[:, 0] > _CONVERGED**2
         if not unfinished.all():
             if not unfinished.any():
                 break
-            C, v, active = C[unfinished], v[unfinished], active[unfinished]
+            C, v, step, active = C[unfinished], v[unfinished], step[unfinished], active[unfinished]
     return result
 
 
