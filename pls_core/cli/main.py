@@ -28,7 +28,7 @@ COMMANDS = {
     ),
     "check": (
         "Check a saved model against new samples. It says whether to do nothing, to correct the "
-        "model, or to calibrate again. With no reference values it checks the spectra alone."
+        "model, or to calibrate again. With no reference values it checks the measurements alone."
     ),
     "export": (
         "Write a saved model's coefficients as CSV. They apply to the variables as measured, so "

@@ -116,22 +116,6 @@ def test_a_constant_response_teaches_no_relevance():
     assert not list(learn_relevance(Z, np.ones((10, 1)), 0.1))
 
 
-@pytest.mark.parametrize("penalty", [MIN_PENALTY, 1e-4])
-def test_tall_held_out_errors_survive_a_row_with_a_direction_of_its_own(penalty):
-    random = np.random.default_rng(0)
-    X = random.normal(size=(60, 9)) * np.logspace(0, -6, 9)
-    X[:, 0] = np.arange(60) == 0  # so that row's leverage is all but 1
-    Y, ones, rows = X[:, 1:3] + 0.01 * random.normal(size=(60, 2)), np.ones(60), np.arange(60)
-    Z, expected = at_unit_distance(X, ones), []
-    for row in rows:
-        mean, y_mean = Z[rows != row].mean(axis=0), Y[rows != row].mean(axis=0)
-        stacked = np.vstack([Z[rows != row] - mean, penalty**0.5 * np.eye(9)])
-        slopes = np.linalg.lstsq(stacked, np.pad(Y[rows != row] - y_mean, ((0, 9), (0, 0))))[0]
-        expected.append(Y[row] - y_mean - (Z[row] - mean) @ slopes)
-    fit = Ridge(X, ones, Recipe("ridge", False)).fit(Y, True, penalty, rows)
-    assert_close(fit.held_out_errors, expected, 1e-3)  # they only set the members' weights
-
-
 @pytest.mark.parametrize("n", [1, 48, 49, 301, 530])
 def test_the_inverse_cholesky_factor_is_that_of_numpy(n):
     Z = np.random.default_rng(0).normal(size=(n, 20))

@@ -38,6 +38,7 @@ from .recipes import Recipe, is_spectrum, selection_sizes
 from .ridge import Ridge, RidgeFit
 from .ridge_classifier import calibrate_ridges
 from .screening import (
+    ROWS_IN_ROUNDS,
     Finalist,
     choose_ridges,
     count_samples,
@@ -69,7 +70,8 @@ class _Averaged(Learner):
     def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
         """Return the demands of fits that each prepare X many ways, and solve Gram matrices."""
         m = min(data.n, _MAX_LANDMARKS)
-        return Workload(n_fits, 2 * data.X.size + m * (16 * data.X.shape[1] + 5 * m))
+        screening = 40 * min(data.n, ROWS_IN_ROUNDS[-1]) ** 2
+        return Workload(n_fits, 2 * data.X.size + screening + m * (16 * data.X.shape[1] + 5 * m))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ null space; giving r a large eigenvalue instead takes the intercept out of P.
 - The choice of λ: MacKay (1992), "Bayesian interpolation", Neural Computation.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -116,11 +115,11 @@ class Ridge:
     def __init__(
         self, X: Array, weights: Array, recipe: Recipe, relevance: Array | None = None
     ) -> None:
-        """Scale the rows by the recipe and any relevance."""
+        """Scale the rows by the recipe and any relevance, and compute their inner products once."""
         scaling, unit, Z = scale_to_unit_distance(X, weights, as_scale(recipe.scale).x, relevance)
         roughness = _ROUGHNESS if relevance is None else _ROUGHNESS_WITH_RELEVANCE
         self.kernel = RadialKernel(scaling, unit, Z, _GAMMA, roughness)
-        self._products: Array | None = None  # ZZ', once it is needed
+        self._products = Z @ Z.T
         self._shares, self._root_weights = weights / weights.sum(), np.sqrt(weights)
         self._null_vector = np.sqrt(self._shares)  # r, at unit length
         self._null_eigenvalue = 4 * weights.sum()  # beyond the trace of either G
@@ -152,9 +151,6 @@ class Ridge:
 
     def fit(self, Y: Array, linear: bool, penalty: float, units: Array) -> RidgeFit:
         """Fit a ridge regression of Y (n, q), and find its errors with each unit left out."""
-        n, p = self.kernel.landmarks.shape
-        if linear and 2 * p <= n:
-            return self._fit_primal(Y, penalty, units)
         matrix, column_means = self._centred_gram(linear)
         factor = inverse_cholesky_factor(matrix, penalty)  # P = factor' factor
         y_mean, roots = self._shares @ Y, self._root_weights[:, None]
@@ -162,14 +158,12 @@ class Ridge:
 
         # The held-out errors need P without what is left of r in it, which is null null'.
         null = self._null_vector / np.sqrt(self._null_eigenvalue + penalty)
-
-        def block_of(rows: Array) -> Array:
-            return np.asarray(
-                factor[:, rows].T @ factor[:, rows] - np.outer(null[rows], null[rows])
-            )
-
-        diagonal = np.einsum("ij,ij->j", factor, factor) - null**2
-        errors = _leave_units_out(alphas, diagonal, block_of, units)
+        errors = alphas / (np.einsum("ij,ij->j", factor, factor) - null**2)[:, None]
+        if units.max() + 1 < len(units):  # some unit has several rows
+            for rows in rows_by_label(units).values():
+                if len(rows) > 1:
+                    block = factor[:, rows].T @ factor[:, rows] - np.outer(null[rows], null[rows])
+                    errors[rows] = np.linalg.solve(block, alphas[rows])
 
         dual = roots * alphas
         dual -= np.outer(self._shares, dual.sum(axis=0))
@@ -180,32 +174,11 @@ class Ridge:
             model = KernelRidge(self.kernel, dual, y_mean - column_means @ dual)
         return RidgeFit(model, penalty * alphas / roots, errors / roots)
 
-    def _fit_primal(self, Y: Array, penalty: float, units: Array) -> RidgeFit:
-        """Fit a linear ridge regression from the p by p matrix Z'Z, which tall data make cheaper.
-
-        λα is then the residuals, and λP is the identity less the hat matrix.
-        """
-        y_mean, roots = self._shares @ Y, self._root_weights[:, None]
-        Z, centred = roots * self.kernel.landmarks, roots * (Y - y_mean)
-        factor = inverse_cholesky_factor(Z.T @ Z, penalty)
-        basis = np.column_stack([Z @ factor.T, self._null_vector])  # the hat matrix is basis basis'
-        coefficients = factor.T @ (basis[:, :-1].T @ centred)
-        residuals = centred - Z @ coefficients
-
-        def block_of(rows: Array) -> Array:
-            return np.asarray(np.eye(len(rows)) - basis[rows] @ basis[rows].T)
-
-        errors = _leave_units_out(residuals, 1 - sum_of_squares(basis), block_of, units)
-        model = linear_ridge(self.kernel, coefficients, y_mean)
-        return RidgeFit(model, residuals / roots, errors / roots)
-
     def _centred_gram(self, linear: bool) -> tuple[Array, Array]:
         """Return the centred, weighted Gram matrix, and its column means before centring.
 
         The matrix is H, with the large eigenvalue in the direction of the intercept.
         """
-        if self._products is None:
-            self._products = self.kernel.landmarks @ self.kernel.landmarks.T
         G = self._products.copy()
         if not linear:
             lengths = self._products.diagonal()
@@ -219,15 +192,3 @@ class Ridge:
         if np.ptp(roots) or roots[0] != 1:
             G *= np.outer(roots, roots)
         return G, means
-
-
-def _leave_units_out(
-    alphas: Array, diagonal: Array, block_of: Callable[[Array], Array], units: Array
-) -> Array:
-    """Return the errors (P_uu)⁻¹ α_u of each unit u, from P's diagonal and its blocks."""
-    errors = alphas / diagonal[:, None]
-    if units.max() + 1 < len(units):  # some unit has several rows
-        for rows in rows_by_label(units).values():
-            if len(rows) > 1:
-                errors[rows] = np.linalg.solve(block_of(rows), alphas[rows])
-    return np.asarray(errors)

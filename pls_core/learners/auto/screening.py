@@ -20,7 +20,7 @@ from .relevance import learn_relevance
 from .ridge import Ridge
 
 # How many rows each round uses, and how many recipes it passes on.
-_ROWS_IN_ROUNDS, _PASSED_IN_ROUNDS = (64, 160), (12, 8)
+ROWS_IN_ROUNDS, _PASSED_IN_ROUNDS = (64, 160), (12, 8)
 _RECIPES_WITH_LOGARITHMS = 8
 _ROWS_PER_OUTPUT = 4
 # How many preparations learn a relevance, and from how many samples at most.
@@ -43,7 +43,7 @@ def choose_ridges(data: Dataset, Y: Array, spectrum: bool) -> list[Finalist]:
 
     One that is linear in X is always among them, to fall back on.
     """
-    n_first, n_second = (max(n, _ROWS_PER_OUTPUT * Y.shape[1]) for n in _ROWS_IN_ROUNDS)
+    n_first, n_second = (max(n, _ROWS_PER_OUTPUT * Y.shape[1]) for n in ROWS_IN_ROUNDS)
     ranked = _rank_recipes(data, Y, ridge_recipes(data, spectrum), n_first)
     if spectrum:
         leading = [one.recipe for one in ranked[:_RECIPES_WITH_LOGARITHMS]]
