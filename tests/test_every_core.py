@@ -55,7 +55,8 @@ def eager(monkeypatch):
     monkeypatch.setattr(memory, "_MIN_CELLS_FOR_THREADS", 1)
     monkeypatch.setattr(costs, "_PIECE", 1)
     monkeypatch.setattr(costs, "_MAX_SHARE_OF_HALF", np.inf)
-    monkeypatch.setattr(averaging, "_MIN_ROWS_FOR_THREADS", 1)
+    monkeypatch.setattr(averaging, "_MIN_ROWS_FOR_FITS_ON_THREADS", 1)
+    monkeypatch.setattr(averaging, "_MIN_ROWS_FOR_MEMBERS_ON_THREADS", 1)
     monkeypatch.setattr(descriptors, "_MIN_CHUNKS_FOR_THREADS", 2)
     monkeypatch.setattr(gallery, "_MIN_BLOCKS_PER_THREAD", 1)
 

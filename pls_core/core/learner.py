@@ -227,13 +227,13 @@ class Learner:
 
         By default nothing is known of them, so they are kept off threads.
         """
-        return Workload(n_fits, cells=0, is_thread_safe=False)
+        return Workload(n_fits, cells=0, allows_threads=False)
 
     def workload_of_loop(self, data: Dataset, n_fits: int) -> Workload:
         """Return what this many fits demand if they are made one at a time, and share nothing."""
         one = self.workload(data, 1, 0)
-        is_thread_safe = one.is_thread_safe and not blocks.is_lazy(data.X)
-        return Workload.of_separate_fits(n_fits, max(one.cells, 4 * data.X.size), is_thread_safe)
+        allows_threads = one.allows_threads and not blocks.is_lazy(data.X)
+        return Workload.of_separate_fits(n_fits, max(one.cells, 4 * data.X.size), allows_threads)
 
     def count_threads(self, data: Dataset, resampling: Resampling) -> int:
         """Return over how many threads to spread the fits of a resampling."""

@@ -11,14 +11,14 @@ class Workload:
 
     max_pieces: float  # more would be too short, or would stop sharing work; it may be under 1
     cells: float  # the memory that each piece works on
-    is_thread_safe: bool = True  # False if a user's own code may run in the fits
+    allows_threads: bool = True  # False if a user's own code may run, or the calls are too short
 
     @classmethod
-    def of_separate_fits(cls, n_fits: int, cells: float, is_thread_safe: bool = True) -> "Workload":
+    def of_separate_fits(cls, n_fits: int, cells: float, allows_threads: bool = True) -> "Workload":
         """Return the demands of fits that share nothing, and each work on this many cells."""
-        return cls(costs.max_pieces_of_loop(n_fits, cells), cells, is_thread_safe)
+        return cls(costs.max_pieces_of_loop(n_fits, cells), cells, allows_threads)
 
     def count_threads(self, n_items: int) -> int:
         """Return over how many threads to spread these fits, which come as `n_items` items."""
         limit = int(min(self.max_pieces, memory.max_threads(self.cells), n_items))
-        return min(limit, threads.available()) if limit > 1 and self.is_thread_safe else 1
+        return min(limit, threads.available()) if limit > 1 and self.allows_threads else 1

@@ -174,7 +174,7 @@ class Candidates(Learner):
         return Workload(
             sum(workload.max_pieces for workload in each),
             max(workload.cells for workload in each),
-            all(workload.is_thread_safe for workload in each),
+            all(workload.allows_threads for workload in each),
         )
 
     def _split_off_steps(self, number: int) -> _Branch:

@@ -184,7 +184,7 @@ class Preprocessed(LearnerWrapper):
         if not self.steps:
             return workload
         if not all(map(is_built_in, self.steps)):
-            return replace(workload, max_pieces=n_fits, is_thread_safe=False)
+            return replace(workload, max_pieces=n_fits, allows_threads=False)
         if len(leading_fixed_transforms(self.steps, data.columns)[0]) < len(self.steps):
             return super().workload(data, n_fits, n_partitions)
         return replace(workload, cells=workload.cells + 2 * data.X.size)

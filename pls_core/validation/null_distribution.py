@@ -71,8 +71,8 @@ class PermutedValidation:
         pieces = n_permutations * one.max_pieces
         if _is_batchable(self.learner, self.data, range(n_permutations)):
             pieces = min(pieces, n_permutations / _MIN_PERMUTATIONS_IN_PIECE)
-        is_thread_safe = self.splitter is None and not blocks.is_lazy(self.data.X)
-        return Workload(pieces, one.cells, one.is_thread_safe and is_thread_safe)
+        allows_threads = self.splitter is None and not blocks.is_lazy(self.data.X)
+        return Workload(pieces, one.cells, one.allows_threads and allows_threads)
 
     def _score(self, held: HeldOut, orders: Array, folds: Folds) -> Array:
         """Return the error, statistic and Q² of each permutation's held-out predictions; (B, 3)."""
@@ -147,8 +147,8 @@ def _is_batchable(learner: Learner, data: Dataset, orders: Sized) -> bool:
 def _count_threads_for_batches(learner: Learner, data: Dataset, orders: Array) -> int:
     """Return over how many threads to spread the folds, when each fits all these permutations."""
     batch = min(_VECTORS_PER_PERMUTATION * orders.size, memory.BATCH_CELLS / 2)
-    is_thread_safe = learner.workload_of_loop(data, 1).is_thread_safe
-    return Workload(np.inf, batch + 2 * data.X.size, is_thread_safe).count_threads(data.n)
+    allows_threads = learner.workload_of_loop(data, 1).allows_threads
+    return Workload(np.inf, batch + 2 * data.X.size, allows_threads).count_threads(data.n)
 
 
 def permutation_statistics(
@@ -215,9 +215,8 @@ def _explained_variance(data: Dataset, held: HeldOut, y: Array) -> Array:
             if held.indicator_squared_errors is None
             else 1 - held.indicator_squared_errors.mean(axis=1)
         )
-    total_ss = np.array(
-        [total_sum_of_squares(permuted_y, np.ones(len(permuted_y))) for permuted_y in y]
-    )
+    side_by_side = y.swapaxes(0, 1).reshape(y.shape[1], -1)  # (rows, B · q)
+    total_ss = total_sum_of_squares(side_by_side, np.ones(y.shape[1])).reshape(len(y), -1)
     return mean_q2((residuals(held.decision_values, y) ** 2).sum(axis=1), total_ss)
 
 

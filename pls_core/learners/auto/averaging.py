@@ -53,7 +53,8 @@ _MIN_WEIGHT = 0.005
 _MAX_LANDMARKS = 2000
 _MEMBERS_OF_EVERY_ROW = 2  # of each method; each costs a pass with every landmark
 _MIN_SAMPLES_TO_SCREEN = 3
-_MIN_ROWS_FOR_THREADS = 400  # with fewer, solving all the finalists is too quick to gain
+# With fewer rows, the Gram matrices are so small that threads gain nothing.
+_MIN_ROWS_FOR_FITS_ON_THREADS, _MIN_ROWS_FOR_MEMBERS_ON_THREADS = 100, 400
 
 
 class _Trial(NamedTuple):
@@ -70,8 +71,9 @@ class _Averaged(Learner):
     def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
         """Return the demands of fits that each prepare X many ways, and solve Gram matrices."""
         m = min(data.n, _MAX_LANDMARKS)
-        screening = 40 * min(data.n, ROWS_IN_ROUNDS[-1]) ** 2
-        return Workload(n_fits, 2 * data.X.size + screening + m * (16 * data.X.shape[1] + 5 * m))
+        screening = 100 * min(data.n, ROWS_IN_ROUNDS[-1]) ** 2
+        cells = 2 * data.X.size + screening + m * (16 * data.X.shape[1] + 5 * m)
+        return Workload(n_fits, cells, allows_threads=data.n >= _MIN_ROWS_FOR_FITS_ON_THREADS)
 
 
 @dataclass(frozen=True)
@@ -214,7 +216,9 @@ def _solve_finalists(data: Dataset, Y: Array, finalists: Sequence[Finalist]) -> 
         for steps in sorted({recipe.relevance_steps for recipe in alike})
     )
     n_threads = (
-        memory.max_threads(3 * data.n**2 + 2 * data.X.size) if data.n > _MIN_ROWS_FOR_THREADS else 1
+        memory.max_threads(3 * data.n**2 + 2 * data.X.size)
+        if data.n >= _MIN_ROWS_FOR_MEMBERS_ON_THREADS
+        else 1
     )
     return [one for solved in threads.run(solve, groups, n_threads) for one in solved]
 
