@@ -183,6 +183,19 @@ def test_an_executor_gets_whole_batches_but_separate_fits_apart(job, pieces):
     assert executor.pieces == pieces
 
 
+def test_a_users_pool_of_threads_has_blas_held_to_one_and_then_restored(pools):
+    limits = []
+
+    class Watching(Ridge):
+        def fit(self, X, y):
+            limits.append(threads._blas_limit())
+            return super().fit(X, y)
+
+    with ThreadPoolExecutor(2) as executor:
+        cross_validate(Watching(), X, AMOUNTS, 4, executor=executor)
+    assert limits == [1] * 4 and threads.available() == 3
+
+
 def test_the_progress_bar_appears_before_the_first_fold_ends(monkeypatch):
     written = []
 

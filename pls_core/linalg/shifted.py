@@ -42,9 +42,12 @@ class ShiftedTable:
         if blocks.is_lazy(source):
             return
         usable = not always_shift and source.dtype == np.float64 and source.flags.forc
-        if usable and has_small_means(self.shift, variance):
+        at_hand = usable or (not always_shift and source.size <= copy_limit)
+        if at_hand and has_small_means(self.shift, variance):
             self.shift = np.zeros(self.shape[1])
-            self._exact = self._approximate = np.asarray(source)
+            self._exact = self._approximate = (
+                np.asarray(source) if usable else np.array(source, float)
+            )
         elif source.size <= copy_limit:
             self._exact = self._approximate = np.asarray(source) - self.shift
         elif (

@@ -14,7 +14,8 @@ import functools
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -43,9 +44,7 @@ _PIECE: contextvars.ContextVar[_Piece | None] = contextvars.ContextVar("piece", 
 
 def available() -> int:
     """Return how many threads a job may start now: as many as BLAS is allowed, or else 1."""
-    if _CORES.locked() or (blas := _blas_controller()) is None:
-        return 1
-    return min((library.num_threads or 1 for library in blas.lib_controllers), default=1)
+    return 1 if _CORES.locked() else _blas_limit()
 
 
 def run(
@@ -60,17 +59,28 @@ def run(
     if isinstance(items, Sized):
         max_threads = min(max_threads, len(items))
     n_threads = min(available(), max_threads) if max_threads > 1 else 1
-    if n_threads > 1 and _CORES.acquire(blocking=False):
-        try:
-            with _blas_controller().limit(limits=1):
+    if n_threads > 1:
+        with take_cores() as has_cores:
+            if has_cores:
                 return _run_on_threads(function, items, n_threads)
-        finally:
-            _CORES.release()
     results = []
     for item in items:
         raise_if_stopped()
         results.append(function(item))
     return results
+
+
+@contextmanager
+def take_cores() -> Iterator[bool]:
+    """Hold BLAS to one thread, and keep other jobs from starting any; yield whether that worked."""
+    if (blas := _blas_controller()) is None or not _CORES.acquire(blocking=False):
+        yield False
+        return
+    try:
+        with blas.limit(limits=1):
+            yield _blas_limit() == 1  # another of the user's threads may control the limit
+    finally:
+        _CORES.release()
 
 
 def _run_on_threads(
@@ -128,6 +138,12 @@ def defer_to_caller(action: Callable[[], None]) -> bool:
     if piece := _PIECE.get():
         piece.deferred.append(action)
     return piece is not None
+
+
+def _blas_limit() -> int:
+    """Return the fewest threads that any loaded BLAS is allowed; 1 if none is known."""
+    libraries = blas.lib_controllers if (blas := _blas_controller()) else []
+    return min((library.num_threads or 1 for library in libraries), default=1)
 
 
 @functools.cache

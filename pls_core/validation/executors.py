@@ -1,11 +1,13 @@
 """Running the independent pieces of a job on a user's executor."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..core.progress import ProgressCallback
+from ..linalg import threads
 
 T = TypeVar("T")
 
@@ -35,15 +37,20 @@ def run_on_executor(
             f"executor is a {type(executor).__name__}; pass a concurrent.futures "
             "executor, such as ProcessPoolExecutor() or client.get_executor()"
         )
+    from concurrent.futures import ThreadPoolExecutor  # loaded already, if the user has one
+
+    # Its threads and BLAS's own would fight for the cores.
+    shares_blas = isinstance(executor, ThreadPoolExecutor) and len(pieces) > 1
     futures, results = [], []
-    try:
-        for piece in pieces:
-            futures.append(executor.submit(function, *piece))
-        for future, size in zip(futures, sizes):
-            results.append(future.result())
-            progress(size)
-    except BaseException:
-        for future in futures:
-            future.cancel()
-        raise
+    with threads.take_cores() if shares_blas else nullcontext():
+        try:
+            for piece in pieces:
+                futures.append(executor.submit(function, *piece))
+            for future, size in zip(futures, sizes):
+                results.append(future.result())
+                progress(size)
+        except BaseException:
+            for future in futures:
+                future.cancel()
+            raise
     return results

@@ -23,10 +23,17 @@ def blas_limit():
 
 @pytest.fixture(autouse=True)
 def three_cores():
-    before = threading.active_count()
-    with threadpool_limits(3, "blas"):
-        yield
-        assert (blas_limit(), threads.available(), threading.active_count()) == (3, 3, before)
+    def set_limit(limit):  # on a thread that ends, so that any other may change it afterwards
+        setter = threading.Thread(target=threadpool_limits, args=(limit, "blas"))
+        setter.start()
+        setter.join()
+
+    limit, n_threads = blas_limit(), threading.active_count()
+    set_limit(3)
+    yield
+    after = blas_limit(), threads.available(), threading.active_count()
+    set_limit(limit)
+    assert after == (3, 3, n_threads)
 
 
 def test_as_many_pieces_run_at_once_as_blas_had_threads_and_it_keeps_one():
@@ -126,7 +133,7 @@ def test_two_of_the_users_threads_may_overlap(last_to_end):
     users = [threading.Thread(target=job, args=[user]) for user in range(2)]
     for user in range(2):
         users[user].start()
-        assert started[user].wait(PATIENCE)
+        assert started[user].wait(PATIENCE) and blas_limit() == 1
     for user in (1 - last_to_end, last_to_end):
         released[user].set()
         users[user].join()
