@@ -13,6 +13,9 @@ import numpy as np
 from .peers import classification, regression, resampling, variety
 from .peers.race import duration, run_race
 
+AIMS = {"pls-folds": 5, "steps-and-gaps": 5}  # times the fastest peer; 2 for the other groups
+NEAR_FLOOR = 1.25
+
 
 def pls_fit(n, p, q, K):
     return f"{n}×{p}, q={q}, K={K}", partial(regression.fit, n, p, q, K)
@@ -202,10 +205,13 @@ def main():
             f"| {group} | pls_core | fastest peer | its time | ratio | over the floor |\n"
             "|---|--:|---|--:|--:|--:|"
         )
-        ratios, notes = [], []
+        ratios, notes, n_met, n_slower = [], [], 0, 0
+        aim = AIMS.get(group, 2)
         for name, make in cases[group]:
             outcome = run_race(make())
             ratios.append(outcome.ratio)
+            n_met += outcome.ratio >= aim or outcome.ours <= NEAR_FLOOR * (outcome.floor or 0)
+            n_slower += outcome.ratio < 1 and outcome.ours > 1e-3
             floor = f"{outcome.ours / outcome.floor:.1f}x" if outcome.floor else ""
             print(
                 f"| {name} | {duration(outcome.ours)} | {outcome.peer} | "
@@ -215,6 +221,7 @@ def main():
             notes += [f"{peer} on {name}" for peer in outcome.disagreed]
         print(
             f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x."
+            + f" {n_met} of {len(ratios)} reach {aim}x or their floor; {n_slower} over 1 ms lose."
             + (f" Another answer, so not counted: {'; '.join(notes)}." if notes else "")
             + "\n"
         )

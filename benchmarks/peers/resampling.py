@@ -3,6 +3,7 @@
 import numpy as np
 
 from pls_core import PCA, PLS, cross_validate, permutation_test
+from pls_core.core.splits import tuning_fold_labels
 
 from .. import data
 from . import floors
@@ -54,17 +55,19 @@ def permutations(name, K):
 
 
 def nested(name):
-    """Ten outer folds, leave-one-out inside each."""
+    """Ten outer folds, and ten inside each. The peer is given our inner folds and our rule for K."""
     X, y = spectra_or_genes(name)
     folds = np.arange(len(X)) % 10
+    inner_folds = tuning_fold_labels(PLS().dataset(X, y), 1.0 * (folds != np.arange(10)[:, None]))
 
     def loop(way):
         predictions = np.empty(len(X))
         for fold in range(10):
             rows, own = X[folds != fold], y[folds != fold]
-            inner = np.arange(len(rows))
+            inner = inner_folds[fold, folds != fold].astype(int)
             held = in_row_order(ikpls_folds(rows, own, SEARCHED, inner)[way](), inner)[..., 0]
             losses = ((held - own) ** 2).sum(axis=1)
+            losses *= (1 + np.arange(1, SEARCHED + 1) / len(rows)) ** 2
             k = int(np.argmax(losses <= losses.min() * (1 + 1e-9))) + 1
             predictions[folds == fold] = (
                 ikpls_model().fit(rows, own, k).predict(X[folds == fold], k)[:, 0]
