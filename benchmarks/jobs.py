@@ -11,33 +11,55 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 from .job_list import jobs
-from .peers.race import duration, seconds
+from .peers.race import SETTLE_SECONDS, duration, seconds
 
 ROOT = Path(__file__).parent.parent
-SECONDS_TO_REPEAT, MAX_REPEATS = 1.0, 20
+# The rivals take turns, so that a slow spell of the machine falls on them alike.
+MAX_ROUNDS, SECONDS_PER_TURN, SECONDS_PER_RIVAL = 5, 0.1, 4
 
 
-def print_best_time(group, name):
-    """Time one job in this process. A quick one is repeated, and its best time counts."""
+def serve(group, name):
+    """Prepare one job, and print its best time in a short turn whenever a line is read."""
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
-        run, times = jobs()[group][name](folder), []
-        while sum(times) < SECONDS_TO_REPEAT and len(times) < MAX_REPEATS:
-            times.append(seconds(run)[0])
-    print(min(times))
+        run = jobs()[group][name](folder)
+        print(0, flush=True)
+        for _ in sys.stdin:
+            times = []
+            while sum(times) < SECONDS_PER_TURN:
+                times.append(seconds(run)[0])
+            print(min(times), flush=True)
 
 
-def time_job(group, name, package_folder, threads):
-    """Time a job in a new interpreter, which imports the pls_core in this folder."""
+def start_worker(group, name, package_folder, threads):
+    """Serve a job from a new interpreter, which imports the pls_core in this folder."""
     environment = {**os.environ, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": str(threads)}
     environment.pop("OPENBLAS_NUM_THREADS", None)  # it would take precedence
-    code = f"from benchmarks.jobs import print_best_time; print_best_time({group!r}, {name!r})"
+    code = f"from benchmarks.jobs import serve; serve({group!r}, {name!r})"
+    pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     command = [sys.executable, "-c", code]
-    return float(subprocess.check_output(command, cwd=package_folder, env=environment))
+    return subprocess.Popen(command, cwd=package_folder, env=environment, **pipes)
+
+
+def best_times(group, name, rivals):
+    """Return each rival's best time for a job. A rival is a folder and a number of threads."""
+    with ExitStack() as stack:
+        workers = {stack.enter_context(start_worker(group, name, *one)): [] for one in rivals}
+        for worker in workers:
+            float(worker.stdout.readline())  # it is ready
+        for _ in range(MAX_ROUNDS):
+            for worker, times in workers.items():
+                if sum(times) < SECONDS_PER_RIVAL:
+                    time.sleep(SETTLE_SECONDS)
+                    print(file=worker.stdin, flush=True)
+                    times.append(float(worker.stdout.readline()))
+    return [min(times) for times in workers.values()]
 
 
 def extract_package(commit, folder):
@@ -64,14 +86,14 @@ def main():
     with tempfile.TemporaryDirectory() as earlier:
         if arguments.against:
             extract_package(arguments.against, earlier)
-        rivals = dict(zip(ratios, [(ROOT, 1), (earlier, cores)]))
+        rivals = [(ROOT, cores), (ROOT, 1), (earlier, cores)][: 1 + len(ratios)]
         for group in arguments.groups or jobs():
             print(f"| {group} | {cores} cores | {' | '.join(ratios)} |")
             print("|---|--:|" + "--:|" * len(ratios))
             for name in (name for name in jobs()[group] if arguments.matching in name):
-                ours = time_job(group, name, ROOT, cores)
-                for title, rival in rivals.items():
-                    ratios[title].append(time_job(group, name, *rival) / ours)
+                ours, *others = best_times(group, name, rivals)
+                for column, theirs in zip(ratios.values(), others):
+                    column.append(theirs / ours)
                 cells = " | ".join(f"{column[-1]:.2f}x" for column in ratios.values())
                 print(f"| {name} | {duration(ours)} | {cells} |", flush=True)
             print()

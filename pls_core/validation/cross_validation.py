@@ -106,7 +106,8 @@ def cross_validate(
     cv : "loo", int, array-like or splitter, optional
         "loo", a number of folds (shuffled by `seed`, stratified for classifiers), one fold label
         for each row, lists of held-out rows, a scikit-learn splitter, or (train, test) pairs. The
-        default is 10 folds, but a regression leaves out one group or row at a time up to 100.
+        default is 10 folds. With up to 100 groups or rows, a regression leaves out one at a time,
+        and a classifier may take fewer folds, to keep its classes even.
     groups : array-like of shape (n,), optional
         A label for each row. Rows of one group never straddle a split, inner splits included.
         Without groups, the default and numbered folds keep the copies of a row together.
