@@ -26,6 +26,9 @@ REGRESSIONS, CLASSIFIERS = ("PLS", "SparsePLS", "AutoPLS"), ("PLSDA", "SparsePLS
 # Each permutation of a model that tunes itself is a nested validation. To keep a run short, they
 # get five folds and few permutations.
 PERMUTATIONS, FEW_PERMUTATIONS = {"PLS": 49, "PLSDA": 49}, 3
+# The jobs that do more than in release 0.2.0: they fit the automatic models' members that learn a
+# relevance, which only spectra get, or nest the folds of their intervals.
+DOES_MORE = r"AutoPLS\(|AutoPLSDA.*strawberry|`diagnose`|`fit`|`fit --report`, gasoline"
 
 
 def load(name):

@@ -6,6 +6,7 @@ python -m benchmarks.jobs [GROUP ...] [--against COMMIT] [--matching TEXT]
 import argparse
 import io
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -16,12 +17,12 @@ import warnings
 from contextlib import ExitStack
 from pathlib import Path
 
-from .job_list import jobs
+from .job_list import DOES_MORE, jobs
 from .peers.race import SETTLE_SECONDS, duration, seconds
 
 ROOT = Path(__file__).parent.parent
 # The rivals take turns, so that a slow spell of the machine falls on them alike.
-MAX_ROUNDS, SECONDS_PER_TURN, SECONDS_PER_RIVAL = 5, 0.1, 4
+MAX_ROUNDS, SECONDS_PER_TURN, SECONDS_PER_RIVAL = 4, 0.2, 3
 
 
 def serve(group, name):
@@ -67,8 +68,10 @@ def extract_package(commit, folder):
     tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
 
 
-def summarise(ratios):
-    return f"geometric mean {statistics.geometric_mean(ratios):.2f}x, least {min(ratios):.2f}x"
+def summarise(title, ratios):
+    if ratios:
+        mean = statistics.geometric_mean(ratios)
+        print(f"{len(ratios)} jobs {title}: geometric mean {mean:.2f}x, least {min(ratios):.2f}x.")
 
 
 def main():
@@ -86,6 +89,7 @@ def main():
     with tempfile.TemporaryDirectory() as earlier:
         if arguments.against:
             extract_package(arguments.against, earlier)
+        marks = []
         rivals = [(ROOT, cores), (ROOT, 1), (earlier, cores)][: 1 + len(ratios)]
         for group in arguments.groups or jobs():
             print(f"| {group} | {cores} cores | {' | '.join(ratios)} |")
@@ -95,10 +99,13 @@ def main():
                 for column, theirs in zip(ratios.values(), others):
                     column.append(theirs / ours)
                 cells = " | ".join(f"{column[-1]:.2f}x" for column in ratios.values())
-                print(f"| {name} | {duration(ours)} | {cells} |", flush=True)
+                marks.append(" †" if re.search(DOES_MORE, name) else "")
+                print(f"| {name}{marks[-1]} | {duration(ours)} | {cells} |", flush=True)
             print()
     for title, column in ratios.items():
-        print(f"{len(column)} jobs {title}: {summarise(column)}.")
+        summarise(title, column)
+        summarise(f"marked †, {title}", [ratio for ratio, mark in zip(column, marks) if mark])
+        summarise(f"unmarked, {title}", [ratio for ratio, mark in zip(column, marks) if not mark])
 
 
 if __name__ == "__main__":

@@ -239,16 +239,17 @@ def _refit_coefficients(
     model: Model, data: Dataset, resampling: Resampling, progress: bool
 ) -> Iterator[tuple[int, Array]]:
     """Yield the index and coefficients of each resampled fit, put on the scale of the model's."""
-    model_slope = _indicator_slope(reduction_of(model).inner)
+    model_slope, columns = _indicator_slope(reduction_of(model).inner), reduction_of(model).columns
     for fit, refitted in iterate_refits(model, data, resampling, progress):
         factor = safe_divide(_indicator_slope(refitted.inner), model_slope, otherwise=1.0)
         coefficients = _coefficients(refitted.inner) * factor
-        yield fit, _match_columns(coefficients, refitted.columns, reduction_of(model).columns)
+        yield fit, _match_columns(coefficients, refitted.columns, columns)
 
 
 def _match_columns(coefficients: Array, own: Columns, wanted: Columns) -> Array:
     """Return a refit's coefficients for the `wanted` columns, with 0 for those that it dropped."""
-    if own.origins is None or wanted.origins is None:
+    keeps_every_column = own.places is None and wanted.places is None
+    if keeps_every_column or own.origins is None or wanted.origins is None:
         return coefficients
     by_origin = np.zeros((len(coefficients), max(own.origins.max(), wanted.origins.max()) + 1))
     by_origin[:, own.origins] = coefficients

@@ -74,11 +74,12 @@ def max_pieces_of_loop(fits: int, cells: float) -> float:
 
 
 def _least_cost(job: Job) -> tuple[float, Route]:
-    """Return the cost of the cheapest route, with that of any eigenvectors, and that route."""
+    """Return the cost of the cheapest route, with any eigenvectors or classifiers, and that route."""
     eigenvectors = job.needs_matrix * job.fits * _EIGH * min(job.n, job.p) ** 3
+    classifiers = job.needs_geometry * job.fits * job.components * job.n * job.q * 12 * _ELEMENTWISE
     costs = _route_costs(job) or {"rows": 0.0}
     route = min(costs, key=costs.__getitem__)
-    return costs[route] + eigenvectors, route
+    return costs[route] + eigenvectors + classifiers, route
 
 
 def _route_costs(job: Job) -> dict[Route, float]:
