@@ -11,7 +11,7 @@ class Workload:
 
     max_pieces: float  # more would be too short, or would stop sharing work; it may be under 1
     cells: float  # the memory that each piece works on
-    allows_threads: bool = True  # False if a user's own code may run, or the calls are too short
+    allows_threads: bool = True  # False if a user's own code may run, or threads would not gain
 
     @classmethod
     def of_separate_fits(cls, n_fits: int, cells: float, allows_threads: bool = True) -> "Workload":

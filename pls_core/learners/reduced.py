@@ -31,6 +31,8 @@ _LIMIT_PER_OUTPUT = 2.5
 # A search tries every number of components up to the first, and then steps by the second factor.
 _EVERY_COUNT_UP_TO = 100
 _SPACING_BEYOND = 1.1
+# With more, the time goes on q by q products that BLAS spreads over the cores as well as threads do.
+_MAX_OUTPUTS_FOR_THREADS = 100
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,7 @@ class Reduced(Learner):
         )
         max_pieces, cells = costs.pieces_and_cells(job)
         batch = max(cells, min(n_fits * cells, memory.BATCH_CELLS) / 2)
-        return Workload(max_pieces, batch + 2 * data.X.size)
+        return Workload(max_pieces, batch + 2 * data.X.size, q <= _MAX_OUTPUTS_FOR_THREADS)
 
     def component_counts(self, schema: Schema, settings: Sequence[Setting]) -> Array:
         """Return each setting's number of components, capped at what the data can hold."""

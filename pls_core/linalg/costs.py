@@ -74,7 +74,7 @@ def max_pieces_of_loop(fits: int, cells: float) -> float:
 
 
 def _least_cost(job: Job) -> tuple[float, Route]:
-    """Return the cost of the cheapest route, with any eigenvectors or classifiers, and that route."""
+    """Return the least cost of a job, with any eigenvectors or classifiers, and its route."""
     eigenvectors = job.needs_matrix * job.fits * _EIGH * min(job.n, job.p) ** 3
     classifiers = job.needs_geometry * job.fits * job.components * job.n * job.q * 12 * _ELEMENTWISE
     costs = _route_costs(job) or {"rows": 0.0}
