@@ -60,9 +60,9 @@ def permutations():
 
 
 def sparse():
-    """The loop takes the same folds, one row at a time, and is timed on a ninth of them."""
+    """The loop takes ten folds, as the choice inside a fit does."""
     data = dict(omics())["SRBCT"]
-    X, y, rows = data.X, data.y, np.arange(len(data.y))
+    X, y, folds = data.X, data.y, np.arange(len(data.y)) % 10
     ours = best_seconds(lambda: pls_core.SparsePLSDA(3).fit(X, y))
     print(f"Choosing keep on SRBCT: {ours:.2f} s.")
     for kind, Y in (
@@ -71,10 +71,10 @@ def sparse():
     ):
 
         def loop():
-            for keep, row in product(KEEP_GRID, rows[::9]):
-                kind(3, keep).fit(X[rows != row], Y[rows != row]).predict(X[[row]])
+            for keep, test in product(KEEP_GRID, folds == np.arange(10)[:, None]):
+                kind(3, keep).fit(X[~test], Y[~test]).predict(X[test])
 
-        theirs = 9 * seconds(loop)[0]
+        theirs = seconds(loop)[0]
         print(f"  A loop of {kind.__name__} fits: {theirs:.1f} s, {theirs / ours:.1f}x")
 
 

@@ -55,7 +55,7 @@ def permutations(name, K):
 
 
 def nested(name):
-    """Ten outer folds, and ten inside each. The peer is given our inner folds and our rule for K."""
+    """Ten outer folds, and ten inside each. The peer takes our inner folds and rule for K."""
     X, y = spectra_or_genes(name)
     folds = np.arange(len(X)) % 10
     inner_folds = tuning_fold_labels(PLS().dataset(X, y), 1.0 * (folds != np.arange(10)[:, None]))
