@@ -31,7 +31,7 @@ _LIMIT_PER_OUTPUT = 2.5
 # A search tries every number of components up to the first, and then steps by the second factor.
 _EVERY_COUNT_UP_TO = 100
 _SPACING_BEYOND = 1.1
-# With more, the time goes on q by q products that BLAS spreads over the cores as well as threads do.
+# With more, the time goes on q by q products, which BLAS spreads as well as threads do.
 _MAX_OUTPUTS_FOR_THREADS = 100
 
 
