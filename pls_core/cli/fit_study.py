@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..core.progress import Progress
 from ..linalg.arrays import Array
 from ..preprocessing import Step
 from ..study.analysis import Study, evaluate_test_set, explore, fit_and_validate
@@ -54,7 +55,8 @@ class FitInput:
 
 def run_study(arguments: argparse.Namespace) -> tuple[FitInput, Study]:
     """Read the tables and analyse them, returning what was read and the study."""
-    given = read_samples(arguments)
+    with Progress("reading"):
+        given = read_samples(arguments)
     samples, steps, components = given.samples, given.steps, arguments.components
     priors = _split_list(arguments.priors)
     try:

@@ -151,7 +151,8 @@ def fit_and_validate(
         reason = f"a missing target, which --model {name} cannot take"
         samples = samples.drop_rows(incomplete, reason)
     given = samples
-    samples = prepare_for_validation(group_hidden_replicates(samples))
+    with Progress("finding replicates"):
+        samples = prepare_for_validation(group_hidden_replicates(samples))
     omitted = np.setdiff1d(given.y, samples.y).tolist() if samples.has_classes else []
     steps, samples = add_imputation(steps, assume_priors(samples, priors))
     model = build_model(name, samples, steps, components)
