@@ -180,13 +180,13 @@ class Preprocessed(LearnerWrapper):
 
     def workload(self, data: Dataset, n_fits: int, n_partitions: int) -> Workload:
         """Return the inner learner's demands, unless each fit has to learn a step."""
-        workload = self.inner.workload(data, n_fits, n_partitions)
         if not self.steps:
-            return workload
-        if not all(map(is_built_in, self.steps)):
-            return replace(workload, max_pieces=n_fits, allows_threads=False)
+            return self.inner.workload(data, n_fits, n_partitions)
+        if not all(map(is_built_in, self.steps)):  # nothing is known of a user's step
+            return Learner.workload(self, data, n_fits, n_partitions)
         if len(leading_fixed_transforms(self.steps, data.columns)[0]) < len(self.steps):
             return super().workload(data, n_fits, n_partitions)
+        workload = self.inner.workload(data, n_fits, n_partitions)
         return replace(workload, cells=workload.cells + 2 * data.X.size)
 
     def _apply_shared_steps(

@@ -55,7 +55,8 @@ class IncompleteData:
     def nipals(self, max_components: int, supervised: bool = True) -> Projection:
         """Fit PLS, or PCA if not `supervised`, by NIPALS over the observed cells."""
         x, y, X, weights = self.x, self.y, self.X, self.weights
-        observed, missing = ~np.isnan(X) * 1.0, np.nonzero(np.isnan(X))
+        is_missing = np.isnan(X)
+        observed, missing = ~is_missing * 1.0, np.nonzero(is_missing)
         Z, Y = np.where(observed, x.apply(X), 0.0), self.Y.copy()
         K = min(max_components, len(X) - 1, int(np.count_nonzero(x.multiplier)))
         rotations, loadings, x_weights = np.empty((3, K, X.shape[1]))

@@ -1,6 +1,6 @@
 """The statistics of a model under permutations of y: its held-out error, Q² and R²Y."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,7 +45,8 @@ class PermutedValidation:
         `orders` is (B, n), and the result (B, 3).
         """
         data = self.data
-        if _is_batchable(self.learner, data, orders) and all(map(self._has_the_same_folds, orders)):
+        is_batchable = _is_batchable(self.learner, data, len(orders))
+        if is_batchable and all(map(self._has_the_same_folds, orders)):
             held = self.learner.run_with_cell_check(
                 data.X, data.columns.names, self._predict_by_fold, orders, progress
             )
@@ -69,7 +70,7 @@ class PermutedValidation:
         """Return the demands of this many permutations, if they are cut into pieces."""
         one = self.learner.workload(self.data, len(self.folds), len(self.folds.labels))
         pieces = n_permutations * one.max_pieces
-        if _is_batchable(self.learner, self.data, range(n_permutations)):
+        if _is_batchable(self.learner, self.data, n_permutations):
             pieces = min(pieces, n_permutations / _MIN_PERMUTATIONS_IN_PIECE)
         allows_threads = self.splitter is None and not blocks.is_lazy(self.data.X)
         return Workload(pieces, one.cells, one.allows_threads and allows_threads)
@@ -136,9 +137,9 @@ class PermutedValidation:
         return held
 
 
-def _is_batchable(learner: Learner, data: Dataset, orders: Sized) -> bool:
-    """Return whether these permutations of y are best fitted together, a fold at a time."""
-    return len(orders) > 1 and (
+def _is_batchable(learner: Learner, data: Dataset, n_permutations: int) -> bool:
+    """Return whether so many permutations of y are best fitted together, a fold at a time."""
+    return n_permutations > 1 and (
         learner.prefers_permutation_batches(data)
         or permuted_tuning.is_batchable_nested_cv(learner, data)
     )
@@ -222,7 +223,7 @@ def _explained_variance(data: Dataset, held: HeldOut, y: Array) -> Array:
 
 def _r2y(learner: Learner, data: Dataset, orders: Array) -> Array:
     """Return R²Y, the share of y explained in a fit to all the rows, for each permutation; (B,)."""
-    if _is_batchable(learner, data, orders):
+    if _is_batchable(learner, data, len(orders)):
         choices: list[Setting] = []
         if permuted_tuning.is_batchable_nested_cv(learner, data):
             n_threads = _count_threads_for_batches(learner, data, orders)

@@ -71,8 +71,12 @@ class Resampler:
         if not len(plan):
             return
         job = self.reducer.describe_job(self.X, self.Y.shape[1], self.max_components)
-        job = replace(job, fits=len(plan), scales_per_fit=job.n_selected is not None)
-        job = replace(job, needs_geometry=isinstance(self.data.task, Classification))
+        job = replace(
+            job,
+            fits=len(plan),
+            scales_per_fit=job.n_selected is not None,
+            needs_geometry=isinstance(self.data.task, Classification),
+        )
         if isinstance(plan, Permutations):
             yield from self._fit_permutations(plan, job)
             return
